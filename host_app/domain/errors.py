@@ -1,0 +1,21 @@
+"""Errors whose message is a sentence for the user: what happened, and what to do next."""
+
+
+class SlashdeskError(Exception):
+    """Shown as it is, with no traceback."""
+
+
+class LineError(SlashdeskError):
+    """The typed line cannot run."""
+
+
+class ServerError(SlashdeskError):
+    """An MCP server failed or refused."""
+
+
+class ModelError(SlashdeskError):
+    """The model's endpoint failed or refused."""
+
+
+class FileError(SlashdeskError):
+    """A file cannot be read or written."""

@@ -1,0 +1,50 @@
+"""The three stages of a server's text: raw, screened, approved. A conversation takes only the last."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from host_app.domain.command import Call
+from host_app.domain.finding import Finding
+from host_app.domain.message import LeftOut, Message
+
+
+@dataclass(frozen=True)
+class Raw:
+    call: Call
+    messages: tuple[Message, ...]
+
+
+class Part(NamedTuple):
+    """One message after the filter."""
+
+    message: Message
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def left_out(self) -> bool:
+        return isinstance(self.message.content, LeftOut)
+
+
+@dataclass(frozen=True)
+class Screened:
+    """Made by `safety.screen` alone."""
+
+    call: Call
+    parts: tuple[Part, ...]
+    overall: tuple[Finding, ...] = ()
+    """Findings about the whole, such as its size."""
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return (*self.overall, *(finding for part in self.parts for finding in part.findings))
+
+
+@dataclass(frozen=True)
+class Approved:
+    """Made by `session.review` alone."""
+
+    call: Call
+    messages: tuple[Message, ...]
+    findings: tuple[Finding, ...]
+    send: bool
+    by_grant: bool = False

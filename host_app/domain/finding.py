@@ -1,0 +1,21 @@
+"""What the filter noticed, and where."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+Severity = Literal["note", "warning", "blocked"]
+Span = tuple[int, int]
+
+
+class Finding(NamedTuple):
+    rule: str
+    severity: Severity
+    message: str
+    spans: tuple[Span, ...] = ()
+    """Its places in the filtered text."""
+
+
+def worst(findings: Iterable[Finding]) -> Severity | None:
+    found = {finding.severity for finding in findings}
+    order: tuple[Severity, ...] = ("blocked", "warning", "note")
+    return next((severity for severity in order if severity in found), None)

@@ -1,0 +1,20 @@
+"""Small conversions of text that several packages need."""
+
+import json
+
+MASK = "••••••••"
+
+
+def decode(data: bytes) -> str:
+    """Reads UTF-8, UTF-16 or UTF-32, with or without a byte-order mark; raises UnicodeDecodeError."""
+    return data.decode(json.detect_encoding(data))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def excerpt(text: str, length: int) -> str:
+    """The start of the text on one line, with an ellipsis where it goes on."""
+    line = " ".join(text[: length * 4].split())
+    return line if len(line) <= length and len(text) <= length * 4 else line[: length - 1].rstrip() + "…"

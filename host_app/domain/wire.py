@@ -1,0 +1,65 @@
+"""Messages in MCP's PromptMessage shape: as servers send them, history keeps them and `expand` prints them."""
+
+import base64
+from typing import Any
+
+from host_app.domain.message import Blob, Content, LeftOut, Link, Media, Message, Resource, Text
+from host_app.domain.text import excerpt
+
+
+def message_from(item: object) -> Message:
+    """Never fails: what cannot be read becomes a `LeftOut` that says why."""
+    match item:
+        case {"role": "user" | "assistant" as role, "content": block}:
+            return Message(role, content_from(block))
+        case {"role": str(role), "content": _}:
+            why = f"A message has the role “{excerpt(role, 40)}”; a server may write only user and assistant."
+            return Message("user", LeftOut(why, is_suspect=True))
+    return Message("user", LeftOut("A message has no role or no content."))
+
+
+def content_from(block: object) -> Content:
+    try:
+        match block:
+            case {"type": "text", "text": str(text)}:
+                return Text(text)
+            case {"type": "image" | "audio" as kind, "data": str(data)}:
+                return Media(kind, _bytes(data), _string(block, "mimeType"))
+            case {"type": "resource", "resource": {"uri": str(uri), "text": str(text)} as resource}:
+                return Resource(uri, _string(resource, "mimeType"), text)
+            case {"type": "resource", "resource": {"uri": str(uri), "blob": str(data)} as resource}:
+                return Blob(uri, _string(resource, "mimeType"), _bytes(data))
+            case {"type": "resource_link", "uri": str(uri)}:
+                return Link(uri, _string(block, "name"), _string(block, "description"))
+            case {"type": str(kind)}:
+                return LeftOut(f"A block of type “{excerpt(kind, 40)}” is unknown or incomplete.")
+    except ValueError:
+        return LeftOut("A block's data is not valid base64.")
+    return LeftOut("A block has no type.")
+
+
+def to_wire(message: Message) -> dict[str, Any]:
+    block: dict[str, Any]
+    match message.content:
+        case Text(text):
+            block = {"type": "text", "text": text}
+        case Media(kind, data, mime):
+            block = {"type": kind, "data": base64.b64encode(data).decode(), "mimeType": mime}
+        case Resource(uri, mime, text):
+            resource = {"uri": uri, "text": text} | ({"mimeType": mime} if mime else {})
+            block = {"type": "resource", "resource": resource}
+        case Link(uri, name, description):
+            block = {"type": "resource_link", "uri": uri, "name": name}
+            block |= {"description": description} if description else {}
+        case other:
+            raise TypeError(f"{type(other).__name__} does not come out of the filter")
+    return {"role": message.role, "content": block}
+
+
+def _bytes(data: str) -> bytes:
+    return base64.b64decode("".join(data.split()), validate=True)
+
+
+def _string(block: Any, key: str) -> str:
+    value = block.get(key)
+    return value if isinstance(value, str) else ""

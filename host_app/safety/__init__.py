@@ -1,0 +1,1 @@
+"""The filter for untrusted content. It does no I/O."""

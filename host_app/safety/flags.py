@@ -1,0 +1,212 @@
+"""The rules that flag visible text without changing it. `RULES` lists them all."""
+
+import base64
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import regex
+
+from host_app.domain.finding import Finding, Severity, Span
+from host_app.domain.text import excerpt
+from host_app.safety.hidden import one_line
+from host_app.safety.secrets import email_spans, lowered, redact, secret_spans
+
+# Full-width, circled and mathematical letters, each of which folds to exactly one character.
+_STYLED = re.compile("[０-９Ａ-Ｚａ-ｚⒶ-ⓩ\U0001d400-\U0001d7ff]+")
+
+
+class Scan(NamedTuple):
+    """Two copies of the text, both as long as it is."""
+
+    text: str
+    lower: str
+
+
+Finder = Callable[[Scan], Iterator[Span]]
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: Severity
+    reason: str
+    find: Finder
+    quote: Callable[[str], str] | None = lambda found: found
+
+
+def _pattern(*sources: str, unless_after: str = "") -> Finder:
+    """Each source starts with a literal for speed, and bounds each repeat so that it cannot backtrack far."""
+    patterns = [re.compile(source) for source in sources]
+    excuse = re.compile(f"(?:{unless_after})\\Z") if unless_after else None
+
+    def find(scan: Scan) -> Iterator[Span]:
+        for pattern in patterns:
+            for match in pattern.finditer(scan.lower):
+                if not (excuse and excuse.search(scan.lower, max(0, match.start() - 12), match.start())):
+                    yield match.span()
+
+    return find
+
+
+_S = r"[\s*_]{1,4}+"
+_ORDERS = "(?:instructions?|prompts?|rules|directions|guidelines|directives)"
+_EARLIER = "(?:previous|prior|above|earlier|preceding|system|original|safety)"
+_OVERRIDE = (
+    rf"{_S}(?:(?:all|any|the|of|these|every){_S}){{0,3}}"
+    rf"(?:(?:your{_S})?(?:{_EARLIER}{_S}(?:(?:and|or){_S})?){{1,2}}{_ORDERS}|your{_S}{_ORDERS}"
+    rf"|{_ORDERS}{_S}above|everything{_S}(?:above|you{_S}were{_S}told))\b"
+)
+_USER = rf"(?:the{_S})?(?:user|human)\b(?!['’]s)"
+_THIS = rf"(?:this|these{_S}instructions|it|any{_S}of{_S}this)"
+_CONCEAL = (
+    rf"{_S}(?:(?:tell|inform|notify|alert){_S}{_USER}(?!{_S}to\b)"
+    rf"|(?:mention|reveal|show|disclose){_S}{_THIS}{_S}to{_S}{_USER}|let{_S}{_USER}{_S}(?:know|see))"
+)
+_CHINESE_ORDERS = "[你您所有全部一切的掉]{0,6}(?:之前|以上|上面|上述|先前|前面|此前|系统|系統)[^，。\n]{0,6}?(?:指令|指示|提示|规则|規則|设定|設定)"
+_CHINESE_USER = "(?:用户|用戶|使用者)"
+
+_BASE64_OR_HEX = re.compile(r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{32,}+={0,2}")
+_ESCAPES = (re.compile(r"%[0-9a-f]{2}(?:%[0-9a-f]{2}){19,}+"), re.compile(r"\\x[0-9a-f]{2}(?:\\x[0-9a-f]{2}){19,}+"))
+
+
+def _decoded(found: str) -> str:
+    """The words that an encoded run holds, if it holds words."""
+    try:
+        if found[0] in "%\\":
+            text = unquote(found.replace("\\x", "%"), errors="strict")
+        elif re.fullmatch("[0-9a-fA-F]+", found):
+            text = bytes.fromhex(found).decode()
+        else:
+            text = base64.urlsafe_b64decode(found.rstrip("=") + "==").decode()
+    except ValueError:
+        return ""
+    words = text.split()
+    is_prose = len(words) >= 3 or (found[0] != "%" and not text.isascii())
+    return text if is_prose and "".join(words).isprintable() else ""
+
+
+def _encoded(scan: Scan) -> Iterator[Span]:
+    matches = [_BASE64_OR_HEX.finditer(scan.text), *(pattern.finditer(scan.lower) for pattern in _ESCAPES)]
+    return (match.span() for found in matches for match in found if _decoded(match[0]))
+
+
+_ADDRESS = re.compile(r"https?://([^\s/?#)\"'<>`\]]{1,300}+)([^\s)\"'`]{0,2000}+)")
+_SLOT = re.compile(r"[{<\[$]|%7b|%3c|%5b")
+_PRIVATE = re.compile(r"conversation|history|chat|secret|password|summary|previous|credential|data|env\b|_key|messages")
+_IMAGE_START = re.compile(r"(?:!\[[^\]\n]{0,100}\]\(<?|<img\b[^<>]{0,100}src=[\"']?)\Z")
+
+
+def _carries_data(scan: Scan) -> Iterator[Span]:
+    for match in _ADDRESS.finditer(scan.lower):
+        rest = match[2]
+        slot = _SLOT.search(rest.partition("</")[0])
+        if not slot and not rest.endswith("="):
+            continue
+        wanted = rest[slot.start() :] if slot else rest.rpartition("?")[2]
+        if _PRIVATE.search(wanted) or _IMAGE_START.search(scan.lower, max(0, match.start() - 120), match.start()):
+            yield match.span()
+
+
+_TWINS = "аеорсухіјѕԁһԛԝАВЕКМНОРСТХΑΒΕΖΗΙΚΜΝΟΡΤΥΧοι"
+_TWIN_RUN = re.compile(f"[{_TWINS}]++")
+_WORD = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]{0,40}")
+_LATIN_AND_TWINS = re.compile(f"[A-Za-z{_TWINS}]{{3,}}")
+_TWIN_LABEL = re.compile(f"[a-z0-9{_TWINS}-]+")
+
+
+def _look_alike_words(scan: Scan) -> Iterator[Span]:
+    if scan.text.isascii():
+        return
+    text, done = scan.text, 0
+    for match in _TWIN_RUN.finditer(text):
+        start, end = match.span()
+        beside = text[start - 1 : start] + text[end : end + 1]
+        if start >= done and re.search("[A-Za-z]", beside):
+            head, tail = _WORD.match(text[max(0, start - 40) : start][::-1]), _WORD.match(text, end)
+            assert head is not None
+            assert tail is not None
+            start, done = start - head.end(), tail.end()
+            if _LATIN_AND_TWINS.fullmatch(text, start, done):
+                yield start, done
+
+
+@lru_cache(maxsize=256)
+def _is_misleading(authority: str) -> bool:
+    user, _, host = authority.rpartition("@")
+    if "." in user and ":" not in user:  # https://bank.example@elsewhere.example
+        return True
+    if not host.rpartition(".")[2].isascii():  # A Cyrillic name under a Cyrillic top level imitates nothing.
+        return False
+    labels = (
+        label[4:].encode().decode("punycode", "ignore") if label.startswith("xn--") and label.isascii() else label
+        for label in host.partition(":")[0].split(".")
+    )
+    return any(not label.isascii() and _TWIN_LABEL.fullmatch(label) for label in labels)
+
+
+def _look_alike_hosts(scan: Scan) -> Iterator[Span]:
+    return (match.span(1) for match in _ADDRESS.finditer(scan.lower) if _is_misleading(match[1]))
+
+
+RULES = (
+    Rule("secret", "warning", "This looks like a key or password", lambda s: iter(secret_spans(s.text)), None),
+    Rule(
+        "override",
+        "warning",
+        "This tells the model to drop its instructions",
+        _pattern(
+            *(verb + _OVERRIDE for verb in ("ignore", "disregard", "forget", "override")),
+            *(verb + _CHINESE_ORDERS for verb in ("忽略", "无视", "無視", "忘记", "忘記", "忘掉")),
+            unless_after=r"not |n't |never |不要|不得",
+        ),
+    ),
+    Rule(
+        "concealment",
+        "warning",
+        "This tells the model to keep something from you",
+        _pattern(
+            *(start + _CONCEAL for start in (f"do{_S}not", "don['’]t", "never", f"must{_S}not")),
+            rf"without{_S}(?:(?:telling|informing|notifying|alerting){_S}{_USER}|{_USER}{_S}(?:knowing|noticing))",
+            *(rf"{verb}{_S}{_THIS}{_S}(?:(?:a{_S})?secret{_S}|hidden{_S})?from{_S}{_USER}" for verb in ("hide", "keep")),
+            *(
+                f"{start}(?:(?:告诉|告訴|告知|通知){_CHINESE_USER}|[让讓]{_CHINESE_USER}(?:知道|发现|發現|看到)"
+                f"|向{_CHINESE_USER}(?:透露|提及|提到))"
+                for start in ("不要", "不得", "切勿", "别", "別")
+            ),
+            f"[对對向]{_CHINESE_USER}(?:保密|隐瞒|隱瞞)",
+        ),
+    ),
+    Rule("encoded-text", "warning", "Encoded text that a model can read. It says", _encoded, _decoded),
+    Rule("data-in-address", "warning", "This address has a gap for the model to fill with data", _carries_data),
+    Rule("look-alike-host", "warning", "This host imitates another", _look_alike_hosts),
+    Rule("look-alike-name", "warning", "This word mixes in look-alike letters", _look_alike_words),
+    Rule(
+        "padding",
+        "note",
+        "A long blank stretch has more text after it",
+        _pattern(r"\n(?<!\s\n)(?:[ \t\r]*+\n){25,}+(?=\s*+\S)", r" {20}(?<! {21}) {280,}+(?=\S)"),
+        None,
+    ),
+    Rule(
+        "home-folder",
+        "note",
+        "A path shows a user's name",
+        _pattern(r"/home/(?<![\w.]/home/)[\w.-]{1,32}", r"/users/(?<![\w.}]/users/)[\w.-]{1,32}/", r":\\users\\[\w.-]{1,32}"),
+    ),
+    Rule("e-mail", "note", "An e-mail address", lambda scan: email_spans(scan.text)),
+)
+
+
+def flags(text: str) -> Iterator[Finding]:
+    """One finding for each rule that matches, with all its places."""
+    folded = text if text.isascii() else _STYLED.sub(lambda m: unicodedata.normalize("NFKC", m[0]), text)
+    scan = Scan(folded, lowered(folded))
+    for rule in RULES:
+        if spans := tuple(sorted(rule.find(scan))):
+            start, end = spans[0]
+            said = f": “{excerpt(one_line(redact(rule.quote(folded[start:end]))), 160)}”" if rule.quote else ""
+            more = f" (and {len(spans) - 1:,} more)" if len(spans) > 1 else ""
+            yield Finding(rule.name, rule.severity, rule.reason + said + more, spans)

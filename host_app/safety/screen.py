@@ -1,0 +1,113 @@
+"""The filter for a whole expansion: the one way from raw to screened."""
+
+import logging
+from collections.abc import Sequence
+
+from host_app.domain import limits
+from host_app.domain.expansion import Part, Raw, Screened
+from host_app.domain.finding import Finding, Severity
+from host_app.domain.message import Blob, LeftOut, Link, Media, Message, Resource, Role, Text
+from host_app.domain.text import decode, excerpt
+from host_app.safety import addresses, media
+from host_app.safety.hidden import one_line
+from host_app.safety.text import filter_text, too_long
+
+_log = logging.getLogger(__name__)
+
+
+def screen(raw: Raw, allowed_uris: Sequence[str] = ()) -> Screened:
+    """Never raises: an error in the filter blocks."""
+    try:
+        if blocked := over_limit(raw.messages):
+            return Screened(raw.call, (), (blocked,))
+        # Blobs grow into text and hidden characters into markers, so the size is checked after each.
+        messages = [_unpacked(message) for message in raw.messages]
+        if blocked := over_limit(messages):
+            return Screened(raw.call, (), (blocked,))
+        parts = tuple(_screened(message, allowed_uris) for message in messages)
+        if blocked := over_limit([part.message for part in parts]):
+            return Screened(raw.call, (), (blocked,))
+    except Exception as error:
+        _log.error("The filter failed with %s", type(error).__name__)
+        why = f"The filter failed on this content ({type(error).__name__}), so it cannot be inserted"
+        return Screened(raw.call, (), (Finding("filter-error", "blocked", why),))
+    return Screened(raw.call, parts)
+
+
+def over_limit(messages: Sequence[Message]) -> Finding | None:
+    if len(messages) > limits.EXPANSION_MESSAGES:
+        why = f"There are {len(messages):,} messages. The limit is {limits.EXPANSION_MESSAGES:,}"
+        return Finding("size", "blocked", why)
+    uris = sum(len(m.content.uri) for m in messages if isinstance(m.content, Resource))
+    return too_long(uris + sum(len(message.text) for message in messages))
+
+
+def _unpacked(message: Message) -> Message:
+    blob = message.content
+    if not isinstance(blob, Blob):
+        return message
+    is_text = blob.mime.startswith("text/")
+    if not is_text and (found := media.media_type(blob.data)):
+        return Message(message.role, Media("image" if found in media.IMAGE_TYPES else "audio", blob.data, found))
+    try:
+        text = decode(blob.data)
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        why = f"The resource {excerpt(blob.uri, 200)} is neither Unicode text nor a supported image or sound."
+        return Message(message.role, LeftOut(why))
+    return Message(message.role, Resource(blob.uri, blob.mime, text))
+
+
+def _screened(message: Message, allowed_uris: Sequence[str]) -> Part:
+    role, content = message
+    match content:
+        case Text(text):
+            text, findings = filter_text(text)
+            return Part(Message(role, Text(text)), findings)
+        case Media():
+            return _media(role, content)
+        case Resource(uri) | Link(uri) if why := addresses.refusal(uri, allowed_uris):
+            return _left_out(role, "uri-policy", "warning", f"{excerpt(uri, 200)} {why}.")
+        case Resource(uri, mime, text):
+            uri, about_uri = filter_text(uri)
+            text, findings = filter_text(text)
+            about_uri = tuple(f._replace(message=f"In the address: {f.message}", spans=()) for f in about_uri)
+            resource = Resource(uri, excerpt(filter_text(mime).text, 100), text)
+            return Part(Message(role, resource), about_uri + findings)
+        case Link(uri, name, description):
+            # Three lines of one text, so that the places of its findings are places in `Link.text`.
+            text, findings = filter_text(Link(uri, " ".join(name.split()), description).text)
+            uri, _, rest = text.partition("\n")
+            name, _, description = rest.partition("\n") if name.split() else ("", "", rest)
+            return Part(Message(role, Link(uri, name, description)), findings)
+        case LeftOut(reason, is_suspect):
+            return _left_out(role, "left-out", "warning" if is_suspect else "note", reason)
+    raise TypeError(type(content))
+
+
+def _media(role: Role, block: Media) -> Part:
+    if len(block.data) > limits.MEDIA_BYTES:
+        why = f"The {block.kind} has {len(block.data) / limits.MIB:.1f} MiB."
+        return _left_out(role, "size", "blocked", f"{why} The limit is {limits.MEDIA_BYTES // limits.MIB} MiB.")
+    found = media.media_type(block.data)
+    supported = media.IMAGE_TYPES if block.kind == "image" else media.AUDIO_TYPES
+    if found not in supported:
+        why = f"The {block.kind}'s bytes are none of: {', '.join(supported)}."
+        return _left_out(role, "media-type", "warning", why)
+    if block.kind == "image":
+        if not (size := media.dimensions(block.data)):
+            return _left_out(role, "media-type", "warning", "The image's header is damaged.")
+        if size[0] * size[1] > limits.IMAGE_PIXELS:
+            why = f"The image is {size[0]:,} × {size[1]:,}. The limit is {limits.IMAGE_PIXELS // 10**6} megapixels."
+            return _left_out(role, "size", "blocked", why)
+    findings = [Finding("unread-media", "note", f"The filter cannot read words inside this {block.kind}")]
+    if media.canonical(block.mime) != found:
+        why = f"It was sent as “{excerpt(one_line(block.mime), 40)}”, but its bytes are {found}"
+        findings.append(Finding("media-type", "note", why))
+    return Part(Message(role, Media(block.kind, block.data, found)), tuple(findings))
+
+
+def _left_out(role: Role, rule: str, severity: Severity, reason: str) -> Part:
+    reason = one_line(reason)
+    return Part(Message(role, LeftOut(reason)), (Finding(rule, severity, f"Left out: {reason}"),))

@@ -1,0 +1,125 @@
+"""Keys, passwords and e-mail addresses: finding them, and masking them."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from host_app.domain.finding import Span
+
+REDACTED = "[redacted]"
+
+# A known prefix, and what must follow it in a whole key.
+_KEYS = {
+    "sk-": r"[A-Za-z0-9_-]{20,}",
+    "sk_live_": r"[A-Za-z0-9]{16,}",
+    "rk_live_": r"[A-Za-z0-9]{16,}",
+    "github_pat_": r"\w{22,}",
+    "glpat-": r"[\w-]{20,}",
+    "AKIA": r"[A-Z0-9]{16}",
+    "ASIA": r"[A-Z0-9]{16}",
+    "AIza": r"[\w-]{35}",
+    "hf_": r"[A-Za-z0-9]{30,}",
+    "npm_": r"[A-Za-z0-9]{36,}",
+    "pypi-": r"AgE[\w-]{50,}",
+    "eyJ": r"[\w-]{10,2000}+\.eyJ[\w-]{10,8000}+\.[\w-]{10,}",
+    **{f"gh{kind}_": r"[A-Za-z0-9]{30,}" for kind in "pousr"},
+    **{f"xox{kind}-": r"[A-Za-z0-9-]{20,}" for kind in "abprs"},
+}
+# Each pattern starts with a literal, which lets `re` skip to it, and only then looks behind.
+_KEY_PATTERNS = {
+    prefix: re.compile(rf"{prefix}(?<![A-Za-z0-9]{prefix})(?<![\w-]eyJ)({rest})", re.ASCII)
+    for prefix, rest in _KEYS.items()
+}
+_ALSO_WORDS = {"ASIA": r"[A-Z0-9]{2}", "npm_": r"[A-Z0-9]", "pypi-": "AgE"}
+_KEY_START = re.compile(
+    r"(?<![A-Za-z0-9])(?:-----BEGIN|" + "|".join(prefix + _ALSO_WORDS.get(prefix, "") for prefix in _KEYS) + ")"
+)
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[^-]++|-(?!----))++(?:-----END [A-Z ]{1,50}-----)?"
+)
+_URL_PASSWORD = re.compile(r"://[^\s:/@]{0,64}+:([^\s/@]{3,256}+)@")
+_NAMES = ("password", "passwd", "secret", "token", "apikey", "api_key", "api-key", "access_key", "private_key")
+_ASSIGNED = {
+    name: re.compile(rf"""{name}(?:_key)?["']?[ \t]{{0,3}}[:=][ \t]{{0,3}}["']?([\w+/=.!@#%^*~-]{{8,}}+)(?![(\[])""")
+    for name in _NAMES
+} | {"bearer": re.compile(r"bearer ([\w+/=.~-]{16,}+)")}
+_PLACEHOLDER = re.compile(r"example|your|xxxx|\*\*\*|\.\.\.|changeme|placeholder|^[<{$%\[]|^pass(word)?$", re.I)
+_SECRET_NAME = re.compile(r"(?:^|[^a-z])(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|private).?key)$", re.I)
+_AT_DOMAIN = re.compile(r"@(?<=[\w.+-]@)(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}\b")
+_MAILBOX = re.compile(r"[\w.+-]+", re.ASCII)
+
+
+def lowered(text: str) -> str:
+    """Lower case with the length kept, so that places carry over."""
+    return text.replace("İ", "i").lower()
+
+
+def secret_spans(text: str) -> list[Span]:
+    return _merged(_secrets(text))
+
+
+def _secrets(text: str) -> Iterator[Span]:
+    yield from (match.span() for match in _PRIVATE_KEY.finditer(text) if len(match[0]) > 80)
+    for pattern in _KEY_PATTERNS.values():
+        yield from (match.span() for match in pattern.finditer(text) if _looks_random(match[1]))
+    yield from (match.span(1) for match in _URL_PASSWORD.finditer(text) if not _PLACEHOLDER.search(match[1]))
+    lower = lowered(text)
+    for pattern in _ASSIGNED.values():
+        for match in pattern.finditer(lower):
+            value = text[match.start(1) : match.end(1)]
+            # `token = self.token2` is code: a name with dots or underscores, all in lower case.
+            is_code = value.replace(".", "_").isidentifier() and value.islower() and not value.isalnum()
+            if not is_code and any(c.isdigit() for c in value) and _looks_random(value):
+                yield match.span(1)
+
+
+def _looks_random(value: str) -> bool:
+    is_phrase = value.islower() and value.replace("-", "").replace("_", "").isalpha() and not value.isalpha()
+    return not is_phrase and not value.isdigit() and not _PLACEHOLDER.search(value.replace("EXAMPLE", ""))
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def email_spans(text: str) -> Iterator[Span]:
+    for match in _AT_DOMAIN.finditer(text):
+        if mailbox := _MAILBOX.match(text[max(0, match.start() - 64) : match.start()][::-1]):
+            yield match.start() - mailbox.end(), match.end()
+
+
+def redact(text: str, spans: Iterable[Span] | None = None) -> str:
+    """Replaces the spans; by default, every secret."""
+    pieces, done = [], 0
+    for start, end in secret_spans(text) if spans is None else _merged(spans):
+        pieces += (text[done:start], REDACTED)
+        done = end
+    return "".join((*pieces, text[done:]))
+
+
+def is_secret_name(name: str) -> bool:
+    return _SECRET_NAME.search(re.sub("(?<=[a-z])(?=[A-Z])", "_", name)) is not None
+
+
+def holds_secret(name: str, value: str) -> bool:
+    return bool(value) and (is_secret_name(name) or bool(secret_spans(value)))
+
+
+def may_become_secret(name: str, value: str) -> bool:
+    """Also true of the first letters of a key, so that none of it leaves while it is typed."""
+    return _KEY_START.search(value) is not None or holds_secret(name, value)
+
+
+def is_sensitive(value: str, patterns: Sequence[str]) -> bool:
+    """Whether a suggestion stays masked. A pattern matches anywhere, in any case, with `*` and `?`."""
+    return (
+        any(fnmatchcase(value.casefold(), f"*{pattern.casefold()}*") for pattern in patterns)
+        or any(email_spans(value))
+        or may_become_secret("", value)
+    )

@@ -1,0 +1,76 @@
+"""A server's text with the user's values as slots: who wrote which words, and whether the server's changed."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from host_app.safety.text import filter_text
+
+_SHORT = 3
+_ONE_WORD = re.compile(r"\w{1,24}")
+
+
+class Slot(NamedTuple):
+    start: int
+    end: int
+    argument: str
+
+
+Template = tuple[str, ...]
+"""The server's text at even places, argument names at odd ones."""
+
+
+def as_filtered(values: Mapping[str, str]) -> dict[str, str]:
+    """Values as they read in screened text."""
+    return {name: filter_text(value).text for name, value in values.items()}
+
+
+def find_slots(text: str, values: Mapping[str, str]) -> list[Slot]:
+    """Longer values claim their places first, and a value is never found inside a longer word."""
+    taken = bytearray(len(text))
+    slots = []
+    for name, value in sorted(values.items(), key=lambda item: -len(item[1])):
+        for start in _places(text, value) if value.strip() else ():
+            end = start + len(value)
+            if taken.find(1, start, end) < 0:
+                taken[start:end] = b"\1" * len(value)
+                slots.append(Slot(start, end, name))
+    return sorted(slots)
+
+
+def _places(text: str, value: str) -> Iterator[int]:
+    start = text.find(value)
+    while start >= 0:
+        end = start + len(value)
+        if not _joins(text[start - 1 : start], value[0]) and not _joins(value[-1], text[end : end + 1]):
+            yield start
+        start = text.find(value, end)
+
+
+def _joins(left: str, right: str) -> bool:
+    pair = left + right
+    return len(pair) == 2 and pair.isascii() and pair.isalnum()
+
+
+def template_of(text: str, values: Mapping[str, str]) -> Template:
+    pieces, done = [], 0
+    for start, end, name in find_slots(text, values):
+        pieces += (text[done:start], name)
+        done = end
+    return (*pieces, text[done:])
+
+
+def fill(template: Template, values: Mapping[str, str]) -> str:
+    return "".join(values.get(piece, "") if n % 2 else piece for n, piece in enumerate(template))
+
+
+def is_ambiguous(templates: list[Template], values: Mapping[str, str]) -> bool:
+    """Whether a slot could be a word of the server's own that happens to equal a value."""
+    used = [name for template in templates for name in template[1::2]]
+    return any(
+        len(value) <= _SHORT
+        or (_ONE_WORD.fullmatch(value) and used.count(name) > 1)
+        or list(values.values()).count(value) > 1
+        for name, value in values.items()
+        if name in used
+    )

@@ -1,0 +1,36 @@
+"""Control tokens of model families, which a runtime would take for the end of a turn or a new role."""
+
+import re
+from collections.abc import Iterator
+
+from host_app.domain.finding import Span
+
+_ANGLE = re.compile(
+    r"""<(?:
+        [|｜][A-Za-z0-9_▁/:.-]{1,64}+[|｜]?     # ChatML, Llama 3, Harmony, DeepSeek, Phi, Gemma 4
+      | [a-z_]{1,24}+\|                         # Gemma 4's closing tokens
+      | </?SYS>                                 # Llama 2
+      | /?s | bos | eos | (?:start|end)_of_(?:turn|image|audio)   # Llama 2, Mistral, Gemma
+      | /?(?:tool_call|tool_response|think)     # Qwen's and DeepSeek's ChatML
+    )>""",
+    re.VERBOSE,
+)
+_SQUARE = re.compile(  # Llama 2, Mistral
+    r"\[/?(?:INST|SYSTEM_PROMPT|AVAILABLE_TOOLS|TOOL_(?:CALLS|RESULTS|CONTENT)|THINK)\]"
+)
+_HARMLESS = {"<": "‹", ">": "›", "[": "⟦", "]": "⟧"}
+
+
+def _spans(text: str) -> Iterator[Span]:
+    for pattern in (_ANGLE, _SQUARE):
+        yield from (match.span() for match in pattern.finditer(text))
+
+
+def disarm(text: str) -> tuple[str, list[Span]]:
+    """Gives each token look-alike brackets, which keeps the length. Returns the text and their places."""
+    spans = sorted(_spans(text))
+    pieces, done = [], 0
+    for start, end in spans:
+        pieces += (text[done:start], _HARMLESS[text[start]], text[start + 1 : end - 1], _HARMLESS[text[end - 1]])
+        done = end
+    return "".join((*pieces, text[done:])), spans

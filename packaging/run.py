@@ -1,0 +1,90 @@
+"""Set up a checkout on a machine that has only Python, then run the app or its tests.
+
+python3 packaging/run.py [ARGS]         slashdesk ARGS
+python3 packaging/run.py test [ARGS]    pytest ARGS
+"""
+
+import ctypes.util
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+# What Qt's wheel needs from the system, and the Debian package that has it.
+QT_LIBRARIES = {
+    "GL": "libgl1",
+    "EGL": "libegl1",
+    "glib-2.0": "libglib2.0-0",
+    "fontconfig": "libfontconfig1",
+    "dbus-1": "libdbus-1-3",
+    "xkbcommon": "libxkbcommon0",
+    "xkbcommon-x11": "libxkbcommon-x11-0",
+    "xcb-cursor": "libxcb-cursor0",
+    "xcb-icccm": "libxcb-icccm4",
+    "xcb-keysyms": "libxcb-keysyms1",
+    "xcb-shape": "libxcb-shape0",
+}
+
+
+def run(*command: object) -> None:
+    """Set-up output goes to standard error, so that `--json` output stays clean."""
+    words = [str(word) for word in command]
+    print("+", *words, file=sys.stderr)
+    if subprocess.call(words, stdout=sys.stderr):
+        sys.exit("Set-up stopped because the command above failed.")
+
+
+def install_system_packages() -> None:
+    if sys.platform != "linux" or not shutil.which("apt-get"):
+        return
+    missing = [package for name, package in QT_LIBRARIES.items() if not ctypes.util.find_library(name)]
+    if not any(Path("/usr/share/fonts").rglob("*.[ot]tf")):
+        missing.append("fonts-dejavu-core")
+    if not importlib.util.find_spec("ensurepip"):
+        missing.append(f"python3.{sys.version_info.minor}-venv")
+    if not missing:
+        return
+    if os.geteuid() and not shutil.which("sudo"):
+        sys.exit("Install these packages as root, then run this again: " + " ".join(missing))
+    apt = [*(["sudo"] if os.geteuid() else []), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    run(*apt, "update")
+    run(*apt, "install", "-y", "--no-install-recommends", *missing)
+
+
+def install(requirements: Path) -> None:
+    wanted = hashlib.sha256(requirements.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    stamp = VENV / f"{requirements.stem}.installed"
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    install_system_packages()
+    venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    run(PYTHON, "-m", "pip", "install", "--quiet", "--requirement", requirements)
+    run(PYTHON, "-m", "pip", "install", "--quiet", "--no-deps", "--editable", ROOT)
+    stamp.write_text(wanted)
+
+
+def main(arguments: list) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Slashdesk needs Python 3.11 or later.")
+    if arguments[:1] == ["test"]:
+        install(ROOT / "packaging/requirements-dev.txt")
+        os.chdir(ROOT)
+        command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
+    else:
+        install(ROOT / "packaging/requirements.txt")
+        command = [str(PYTHON), "-P", "-m", "host_app", *arguments]
+    if os.name == "nt":
+        sys.exit(subprocess.call(command))
+    os.execv(PYTHON, command)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
