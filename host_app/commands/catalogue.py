@@ -1,0 +1,99 @@
+"""Every command that can be typed, and which one a typed word means."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from host_app.commands.builtins import BUILTINS
+from host_app.commands.ranking import Index
+from host_app.commands.syntax import Line, parse, word_end
+from host_app.domain.command import Command, word_for
+from host_app.domain.errors import LineError
+from host_app.domain.server import ServerState
+from host_app.domain.text import excerpt
+
+_MENTION = re.compile(r"(?<!\S)@")
+_BUILTIN = {builtin.command.word: builtin.command for builtin in BUILTINS if builtin.in_slash_list}
+
+
+def is_command(text: str) -> bool:
+    return text.startswith("/") and not text.startswith("//")
+
+
+def as_message(text: str) -> str:
+    return text[1:] if text.startswith("//") else text
+
+
+class Catalogue:
+    """A snapshot. Servers that are down keep their last known lists in it."""
+
+    def __init__(self, servers: Iterable[ServerState] = (), previous: "Catalogue | None" = None) -> None:
+        self.servers = {server.name: server for server in servers}
+        self.prompts = [prompt for server in self.servers.values() for prompt in server.prompts]
+        self.resources = [resource for server in self.servers.values() for resource in server.resources]
+        # An index is costly, and most changes of state leave the lists as they were.
+        self.slash_index: Index = (
+            previous.slash_index
+            if previous and previous.prompts == self.prompts
+            else Index([*self.prompts, *_BUILTIN.values()])
+        )
+        self.at_index: Index = (
+            previous.at_index if previous and previous.resources == self.resources else Index(self.resources)
+        )
+
+    def meanings(self, word: str) -> list[Command]:
+        """Several when a short name is on several servers."""
+        index = self.at_index if word.startswith("@") else self.slash_index
+        if exact := index.by_word.get(word):
+            return [exact]
+        body = word[1:].replace('"', "")
+        server, colon, name = body.partition(":")
+        if colon and unquote(server) in self.servers:
+            full = word_for("resource" if word[0] == "@" else "prompt", unquote(server), unquote(name))
+            return [index.by_word[full]] if full in index.by_word else []
+        return index.by_name.get(unquote(body), []) if word[0] == "/" else []
+
+    def read(self, text: str) -> Line | None:
+        """The command that the text starts with, or else the first resource that it mentions."""
+        if is_command(text):
+            found = self.meanings(text[: word_end(text)])
+            return parse(found[0], text) if len(found) == 1 else None
+        for mention in _MENTION.finditer(text) if self.resources and "@" in text else ():
+            start, end = mention.start(), word_end(text, mention.start())
+            if found := self.meanings(text[start:end]):
+                # A template's values run to the end of their line. The text around stays a draft.
+                if found[0].arguments:
+                    end = len(text) if (newline := text.find("\n", end)) < 0 else newline
+                return parse(found[0], text[:end], start)
+        return None
+
+    def require(self, text: str) -> Line:
+        if line := self.read(text):
+            return line
+        if not is_command(text):
+            raise LineError("A command starts with a slash, such as /library:code_review.")
+        word = text[: word_end(text)]
+        if found := self.meanings(word):
+            names = " or ".join(command.word for command in found[:5])
+            raise LineError(f"More than one server has {word}. Type {names}.")
+        server = self.servers.get(unquote(word[1:].partition(":")[0])) if ":" in word else None
+        if server and server.status != "ready":
+            raise LineError(unavailable(server))
+        nearest = self._nearest(word[:100])
+        advice = f"Did you mean {' or '.join(nearest)}?" if nearest else "To send it as text, start with //."
+        raise LineError(f"There is no command {excerpt(word, 60)}. {advice}")
+
+    def _nearest(self, word: str) -> list[str]:
+        name = word[1:].split(":", 1)[-1]
+        names = self.slash_index.by_name
+        close = [c for near in difflib.get_close_matches(name, names, 2, 0.7) for c in names[near]]
+        return [command.word for command in (close or self.slash_index.search(word[1:], fuzzy_only=True))[:2]]
+
+
+def unavailable(server: ServerState) -> str:
+    return {
+        "disabled": f"{server.name} is disabled.",
+        "connecting": f"{server.name} is still connecting.",
+        "sign-in": f"{server.name} needs you to sign in.",
+    }.get(server.status, f"{server.name} is not running. {server.error or ''}".strip())

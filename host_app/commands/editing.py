@@ -1,0 +1,94 @@
+"""Finding the argument at the cursor, and writing values so that the parser reads them back unchanged."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from host_app.commands.syntax import Field, Line, parse, positional
+from host_app.domain.command import Command
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+    def apply(self, text: str) -> str:
+        return text[: self.start] + self.text + text[self.end :]
+
+
+def quoted(value: str) -> str:
+    return '"' + value.replace('"', '""') + '"'
+
+
+def field_at(line: Line, cursor: int) -> Field | None:
+    """The field that a character typed at the cursor would join. It may not be in the line yet."""
+    if cursor <= line.word_end:
+        return None
+    for field in line.fields:
+        if field.start <= cursor <= field.end:
+            return field
+    probe = parse(line.command, line.text[:cursor] + "x" + line.text[cursor:], line.start)
+    for field in probe.fields:
+        if field.start == cursor and field.end == cursor + 1:
+            return field._replace(value=None, end=cursor)
+        if field.start < cursor < field.end and field.is_free_text:
+            # In the spaces after free text, which become part of it with the next character.
+            known = next((old for old in line.fields if old.start == field.start), None)
+            if known and line.text[known.start : known.end] == known.value:
+                return known._replace(value=line.text[known.start : cursor], end=cursor)
+    return None
+
+
+def typed_before(line: Line, field: Field, cursor: int) -> str:
+    """The part of the field's value that stands before the cursor."""
+    value = field.value or ""
+    if line.text[field.start : field.end] == value:
+        return value[: cursor - field.start]
+    return value if cursor >= field.end else line.text[field.start + 1 : cursor].replace('""', '"')
+
+
+def set_field(line: Line, field: Field, value: str) -> Edit:
+    """Writes the value as it is where that reads back right, and in quotes otherwise."""
+    plain = Edit(field.start, field.end, value)
+    after = parse(line.command, plain.apply(line.text), line.start)
+    is_right = after.values == line.values | {field.argument.name: value}
+    is_right &= any((f.start, f.end) == (field.start, field.start + len(value)) for f in after.fields)
+    return plain if is_right and after.problem in ("", line.problem) else plain._replace(text=quoted(value))
+
+
+def paste_into(line: Line, cursor: int, pasted: str) -> Edit:
+    """Pasted text joins the value at the cursor and never reads as syntax."""
+    field = field_at(line, cursor)
+    if field is None:
+        return Edit(cursor, cursor, pasted)
+    before = typed_before(line, field, cursor)
+    edit = set_field(line, field, before + pasted + (field.value or "")[len(before) :])
+    is_unquoted = line.text[field.start : field.end] == (field.value or "")
+    if is_unquoted and edit.text == before + pasted + line.text[cursor : field.end]:
+        return Edit(cursor, cursor, pasted)
+    if field.unclosed:
+        return Edit(cursor, cursor, pasted.replace('"', '""'))
+    return edit
+
+
+def write(command: Command, values: Mapping[str, str]) -> str:
+    """The line for these values: named ones first, then as many unnamed as can be."""
+    unnamed = []
+    for argument in positional(command):
+        if argument.name not in values:
+            break
+        unnamed.append(argument)
+    named = [a for a in command.arguments if a.name in values and a not in unnamed]
+    words = [command.word, *(f"{a.word}={_as_word(values[a.name], after_name=True)}" for a in named)]
+    words += (_as_word(values[a.name], after_name=False) for a in unnamed)
+    if unnamed:
+        plain = " ".join((*words[:-1], values[unnamed[-1].name]))
+        line = parse(command, plain)
+        if not line.problem and line.values == values and not line.fields[-1].unclosed:
+            return plain
+    return " ".join(words)
+
+
+def _as_word(value: str, *, after_name: bool) -> str:
+    is_plain = value.split() == [value] and '"' not in value and (after_name or "=" not in value)
+    return value if is_plain else quoted(value)

@@ -1,0 +1,62 @@
+"""Reading text files as people save them, and writing files whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from host_app.domain import limits
+from host_app.domain.errors import FileError
+from host_app.domain.text import decode
+
+
+@contextmanager
+def _explained(path: Path, action: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FileError(f"{path} cannot be {action}: {error.strerror or error}.") from error
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    with _explained(path, "read"), path.open("rb") as file:
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise FileError(f"{path} is larger than the limit of {limit // limits.MIB} MiB.")
+    return data
+
+
+def read_text(path: Path, limit: int = limits.TEXT_FILE_BYTES) -> str:
+    """Every kind of line end comes back as a line feed."""
+    try:
+        text = decode(read_bytes(path, limit))
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise FileError(f"{path}, line {line}: the encoding is not UTF-8 or UTF-16. Save it as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def make_folder(path: Path) -> None:
+    """Folders that this makes are for the user alone."""
+    if not path.is_dir():
+        make_folder(path.parent)
+        with _explained(path, "created"):
+            path.mkdir(0o700, exist_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    """The file is for the user alone. A symbolic link keeps pointing at it."""
+    import tempfile
+
+    path = path.resolve()
+    make_folder(path.parent)
+    with _explained(path, "written"):
+        handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+        try:
+            with os.fdopen(handle, "wb") as file:
+                file.write(text.encode())
+                file.flush()
+                os.fsync(file.fileno())
+            Path(name).replace(path)
+        finally:
+            Path(name).unlink(missing_ok=True)

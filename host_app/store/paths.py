@@ -1,0 +1,48 @@
+"""Where the app's files live."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel holds the resources inside the package, a checkout beside it.
+RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
+
+
+class Paths(NamedTuple):
+    config: Path
+    data: Path
+    cache: Path
+
+    @classmethod
+    def of_user(cls) -> "Paths":
+        if home := os.environ.get("SLASHDESK_HOME"):
+            return cls.inside(Path(home).expanduser().absolute())
+        from platformdirs import PlatformDirs
+
+        dirs = PlatformDirs("slashdesk", appauthor=False)
+        return cls(dirs.user_config_path, dirs.user_data_path, dirs.user_cache_path)
+
+    @classmethod
+    def inside(cls, home: Path) -> "Paths":
+        return cls(home, home, home)
+
+    @property
+    def servers(self) -> Path:
+        return self.config / "servers.json"
+
+    @property
+    def settings(self) -> Path:
+        return self.config / "settings.toml"
+
+    @property
+    def prompts(self) -> Path:
+        return self.config / "prompts"
+
+    @property
+    def history(self) -> Path:
+        return self.data / "history.db"
+
+    @property
+    def catalogue(self) -> Path:
+        return self.cache / "catalogue.json"

@@ -1,0 +1,36 @@
+"""Checks what a user wrote against a type, and words the first fault for them."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+T = TypeVar("T")
+
+
+@cache
+def _adapter(kind: type) -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)
+
+
+def validated(kind: type[T], data: object) -> T:
+    """Raises a ValueError that names the key at fault and never repeats its value."""
+    from pydantic import ValidationError
+
+    try:
+        return cast(T, _adapter(cast(type, kind)).validate_python(data))
+    except ValidationError as error:
+        fault = error.errors()[0]
+    what = {
+        "unexpected_keyword_argument": "this key is unknown",
+        "missing": "this key is missing",
+        "dataclass_type": "expected keys with values",
+        "model_type": "expected keys with values",
+        "dict_type": "expected keys with values",
+        "tuple_type": "expected a list",
+    }.get(fault["type"], fault["msg"].removeprefix("Value error, ").replace("Input should be", "expected"))
+    key = ".".join(str(step) for step in fault["loc"])
+    raise ValueError(f"{key}: {what}" if key else what)
