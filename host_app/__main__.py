@@ -1,0 +1,42 @@
+"""The entry point. It imports only what the chosen command needs."""
+
+import io
+import os
+import sys
+
+from host_app.domain.errors import SlashdeskError
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return _run()
+    except SlashdeskError as error:
+        from host_app.cli.output import complain
+
+        complain(str(error))
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _run() -> int:
+    from host_app.cli.parser import build_parser
+
+    options = build_parser().parse_args()
+    if options.command == "scan":
+        from host_app.cli.scan import scan
+
+        return scan(options.files, options.json)
+    from host_app import app
+
+    return app.run_in_terminal(options) if options.command else app.run_window(options.model)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,65 @@
+"""Wires the objects together, for the window and for the terminal."""
+
+import asyncio
+from argparse import Namespace
+from typing import Any
+
+from host_app.models.facade import Models
+from host_app.servers.facade import Servers
+from host_app.session.chats import Chats
+from host_app.session.completion import Completer
+from host_app.session.desk import Desk
+from host_app.session.directory import Directory
+from host_app.store.approvals import Approvals
+from host_app.store.database import Database
+from host_app.store.habits import Habits
+from host_app.store.history import History
+from host_app.store.paths import Paths
+from host_app.store.settings import SettingsFile
+
+
+def build_desk(paths: Paths, model: str | None = None) -> Desk:
+    """Reads and starts nothing yet."""
+
+    def library() -> Any:
+        from host_app.library.server import Library
+
+        return Library(paths.prompts).server
+
+    settings = SettingsFile(paths.settings)
+    database = Database(paths.history)
+    servers = Servers(paths, library)
+    return Desk(
+        paths,
+        settings,
+        Directory(servers, settings),
+        Completer(servers, settings),
+        Chats(History(database), Models(settings, model)),
+        Approvals(database),
+        Habits(database),
+    )
+
+
+def run_window(model: str | None) -> int:
+    from host_app.ui.launch import launch
+
+    return launch(build_desk(Paths.of_user(), model))
+
+
+def run_in_terminal(options: Namespace) -> int:
+    paths = Paths.of_user()
+    if options.command == "library":
+        from host_app.library.server import serve_stdio
+
+        asyncio.run(serve_stdio(paths.prompts))
+        return 0
+    from host_app.cli import prompts
+
+    async def run() -> int:
+        desk = build_desk(paths)
+        try:
+            return int(await getattr(prompts, options.command)(desk, options))
+        finally:
+            await desk.close()
+
+    return asyncio.run(run())

@@ -1,0 +1,31 @@
+"""The only way to the terminal, where a server's control characters would act."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from host_app.domain.finding import Finding
+from host_app.safety.hidden import visible
+
+
+def say(text: str) -> None:
+    print(visible(text))
+
+
+def complain(text: str) -> None:
+    print(visible(text), file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))  # All but ASCII is escaped, and so is DEL.
+
+
+def table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [min(48, max(map(len, column))) for column in zip(*rows, strict=True)]
+    for row in rows:
+        say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def findings_json(findings: Iterable[Finding]) -> list[dict[str, Any]]:
+    return [{"rule": f.rule, "severity": f.severity, "message": f.message} for f in findings]

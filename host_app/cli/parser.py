@@ -1,0 +1,36 @@
+"""The command line."""
+
+import argparse
+from pathlib import Path
+
+from host_app import __version__
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="slashdesk",
+        description="A desktop chat that turns the prompts of MCP servers into slash commands."
+        " With no command, it opens the window.",
+    )
+    parser.add_argument("--version", action="version", version=f"slashdesk {__version__}")
+    parser.add_argument("--model", metavar="NAME", help="the model to chat with")
+    parser.add_argument("--json", action="store_true", help=argparse.SUPPRESS)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def add(name: str, does: str, *, has_json: bool = True) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=does, description=does.capitalize() + ".")
+        if has_json:
+            command.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON")
+        return command
+
+    add("servers", "connect to each server and report")
+    add("prompts", "list the slash commands of all servers")
+    complete = add("complete", "suggest values for the argument at the end of a line")
+    complete.add_argument("line", metavar="LINE")
+    complete.add_argument("--reveal", action="store_true", help="do not mask keys and e-mail addresses")
+    add("expand", "expand and filter a line, and call no model").add_argument(
+        "line", metavar="LINE", help="a slash command, or - to read it from standard input"
+    )
+    add("scan", "run the filter on text files").add_argument("files", metavar="FILE", nargs="+", type=Path)
+    add("library", "serve the built-in library over stdio", has_json=False)
+    return parser

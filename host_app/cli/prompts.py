@@ -1,0 +1,109 @@
+"""`slashdesk servers`, `prompts`, `complete` and `expand`: the window's flows, printed."""
+
+import sys
+from argparse import Namespace
+
+from host_app.cli.output import complain, findings_json, print_json, say, table
+from host_app.commands.catalogue import unavailable
+from host_app.commands.syntax import Line, usage
+from host_app.domain.command import Call, Command
+from host_app.domain.errors import LineError
+from host_app.domain.finding import worst
+from host_app.domain.message import Media, Resource
+from host_app.domain.text import MASK, count, excerpt
+from host_app.domain.wire import to_wire
+from host_app.session.completion import place_at
+from host_app.session.desk import Desk
+
+
+async def servers(desk: Desk, options: Namespace) -> int:
+    desk.directory.start()
+    states = (await desk.directory.settled()).servers.values()
+    if options.json:
+        print_json([{"name": s.name, "status": s.status, "protocol": s.protocol, "error": s.error} for s in states])
+    else:
+        ready = {s.name: count(len(s.prompts), "prompt") for s in states if s.status == "ready"}
+        table([(s.name, s.status, s.protocol or "", ready.get(s.name) or s.error or "") for s in states])
+    _report_problems(desk)
+    return 1 if desk.directory.problem or any(state.status in ("failed", "sign-in") for state in states) else 0
+
+
+async def prompts(desk: Desk, options: Namespace) -> int:
+    desk.directory.start()
+    states = (await desk.directory.settled()).servers.values()
+    found = [prompt for state in states if state.status == "ready" for prompt in state.prompts]
+    if options.json:
+        print_json([_prompt_json(prompt) for prompt in found])
+    else:
+        table([(usage(prompt), excerpt(prompt.title or prompt.description, 70)) for prompt in found])
+    for state in states:
+        if state.status in ("failed", "sign-in"):
+            complain(unavailable(state))
+    _report_problems(desk)
+    return 1 if desk.directory.problem else 0
+
+
+async def complete(desk: Desk, options: Namespace) -> int:
+    line = await _read(desk, options.line)
+    if len(line.text) == line.word_end:
+        line = desk.directory.catalogue.require(line.text + " ")
+    place = place_at(line, len(line.text))
+    answer = await desk.completer.ask(place) if place else None
+    values = [v if options.reveal or not desk.completer.is_masked(v) else MASK for v in (answer.values if answer else ())]
+    has_more = bool(answer and answer.has_more)
+    if options.json:
+        print_json({"argument": place and place.argument.name, "values": values, "hasMore": has_more})
+    elif values:
+        say("\n".join(values))
+    if has_more and not options.json:
+        complain("More are available. Type more of the value.")
+    return 0
+
+
+async def expand(desk: Desk, options: Namespace) -> int:
+    line = await _read(desk, sys.stdin.read() if options.line == "-" else options.line)
+    screened = await desk.directory.expand(Call(line.command, line.checked_values()))
+    messages = [part.message for part in screened.parts if not part.left_out]
+    if options.json:
+        wire = [to_wire(message) for message in messages]
+        print_json({"arguments": line.values, "messages": wire, "findings": findings_json(screened.findings)})
+    for message in () if options.json else messages:
+        content = message.content
+        about = f", data from {content.uri}" if isinstance(content, Resource) else ""
+        body = f"({content.mime}, {len(content.data):,} bytes)" if isinstance(content, Media) else message.text
+        say(f"[{message.role}{about}]\n{body}\n")
+    for finding in screened.findings:
+        if not options.json or finding.severity == "blocked":
+            complain(f"{finding.severity}: {finding.message}")
+    return 1 if worst(screened.findings) == "blocked" else 0
+
+
+async def _read(desk: Desk, text: str) -> Line:
+    desk.directory.start(only_for=text)
+    line = await desk.directory.read(text)
+    if line.command.kind == "builtin":
+        raise LineError(f"{line.command.word} is a command of the window, not a prompt.")
+    if (server := desk.directory.server(line.command.server)).status != "ready":
+        raise LineError(unavailable(server))
+    return line
+
+
+def _report_problems(desk: Desk) -> None:
+    if desk.directory.problem:
+        complain(desk.directory.problem)
+    for state in desk.directory.catalogue.servers.values():
+        for problem in state.problems:
+            complain(f"{state.name}: {problem}")
+
+
+def _prompt_json(prompt: Command) -> dict[str, object]:
+    return {
+        "command": prompt.word,
+        "server": prompt.server,
+        "name": prompt.name,
+        "title": prompt.title or None,
+        "description": prompt.description or None,
+        "arguments": [
+            {"name": a.name, "description": a.description or None, "required": a.required} for a in prompt.arguments
+        ],
+    }

@@ -1,0 +1,1 @@
+"""The built-in MCP server over Markdown prompt files."""

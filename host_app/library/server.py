@@ -1,0 +1,150 @@
+"""The library's MCP server, for this app in its own process and for other hosts over stdio."""
+
+import sys
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack, asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import anyio
+import anyio.to_thread
+import mcp_types as types
+from mcp.server import NotificationOptions, Server
+from mcp.server.stdio import stdio_server
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, PromptsListChanged
+from mcp.shared.exceptions import MCPError
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+
+from host_app import __version__
+from host_app.commands.cache import narrow
+from host_app.domain import limits
+from host_app.domain.errors import FileError
+from host_app.domain.server import LIBRARY, PROBLEMS_KEY
+from host_app.library.prompt_file import PromptFile
+from host_app.library.shelf import Shelf, is_visible, load_shelf
+from host_app.safety.hidden import one_line
+from host_app.store.files import make_folder
+from host_app.store.paths import RESOURCES
+from host_app.store.watch import Changes, watching
+
+PAGE = 500
+COMPLETIONS_PER_SECOND = 30
+RATE_LIMITED = 429
+
+
+class Library:
+    def __init__(self, folder: Path, report: Callable[[str], None] = lambda _: None) -> None:
+        self._folder = folder
+        self._report = report
+        self._shelf = Shelf({}, [])
+        self._unwatched: list[str] = []
+        self._bus = InMemorySubscriptionBus()
+        self._legacy_session: Any = None
+        self._completions: deque[float] = deque(maxlen=COMPLETIONS_PER_SECOND)
+        self.server: Server[None] = Server(
+            LIBRARY,
+            title="Slashdesk library",
+            version=__version__,
+            lifespan=self._lifespan,
+            on_list_prompts=self._list,
+            on_get_prompt=self._get,
+            on_completion=self._complete,
+            on_subscriptions_listen=ListenHandler(self._bus),
+        )
+
+    @asynccontextmanager
+    async def _lifespan(self, _: object) -> AsyncIterator[None]:
+        with ExitStack() as stack:
+            async with anyio.create_task_group() as tasks:
+                try:
+                    make_folder(self._folder)
+                    folder = self._folder.resolve()
+                    changes = stack.enter_context(watching(folder, lambda p: is_visible(p, folder), recursive=True))
+                    tasks.start_soon(self._follow, changes)
+                except (FileError, OSError) as error:
+                    self._unwatched = [f"Changes to your prompts will show after a restart: {error}"]
+                await self._load()
+                yield
+                tasks.cancel_scope.cancel()
+
+    async def _load(self) -> None:
+        self._shelf = await anyio.to_thread.run_sync(load_shelf, [RESOURCES / "prompts", self._folder])
+        for problem in self._shelf.problems:
+            self._report(problem)
+
+    async def _follow(self, changes: Changes) -> None:
+        while True:
+            await changes.next()
+            await self._load()
+            await self._bus.publish(PromptsListChanged())
+            if self._legacy_session:
+                with suppress(MCPError):
+                    await self._legacy_session.send_prompt_list_changed()
+
+    async def _list(self, context: Any, params: types.PaginatedRequestParams | None) -> types.ListPromptsResult:
+        if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
+            self._legacy_session = context.session
+        # The cursor is the last name of the page before, so it survives files that come and go.
+        after = (params and params.cursor) or ""
+        names = sorted(name for name in self._shelf.prompts if name > after)
+        problems = [] if after else self._shelf.problems + self._unwatched
+        return types.ListPromptsResult(
+            prompts=[_described(name, self._shelf.prompts[name]) for name in names[:PAGE]],
+            next_cursor=names[PAGE - 1] if len(names) > PAGE else None,
+            _meta={PROBLEMS_KEY: [one_line(problem) for problem in problems]} if problems else None,
+        )
+
+    async def _get(self, _: object, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        prompt, arguments = self._find(params.name), params.arguments or {}
+        if sum(map(len, arguments.values())) > limits.EXPANSION_CHARACTERS:
+            why = f"The arguments are longer than the limit of {limits.EXPANSION_CHARACTERS:,} characters."
+            raise MCPError(types.INVALID_PARAMS, why)
+        try:
+            filled = prompt.fill(arguments)
+        except ValueError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
+        messages = [types.PromptMessage(role=role, content=types.TextContent(text=text)) for role, text in filled]
+        return types.GetPromptResult(description=prompt.description or None, messages=messages)
+
+    async def _complete(self, _: object, params: types.CompleteRequestParams) -> types.CompleteResult:
+        now = time.monotonic()
+        if len(self._completions) == COMPLETIONS_PER_SECOND and now - self._completions[0] < 1:
+            raise MCPError(RATE_LIMITED, f"The limit is {COMPLETIONS_PER_SECOND} completion requests a second.")
+        self._completions.append(now)
+        if not isinstance(params.ref, types.PromptReference):
+            raise MCPError(types.INVALID_PARAMS, "The library has no resources.")
+        prompt, argument = self._find(params.ref.name), params.argument
+        if argument.name not in prompt.parameters:
+            raise MCPError(types.INVALID_PARAMS, f"There is no argument {argument.name[:100]!r}.")
+        choices = prompt.choices(argument.name, (params.context and params.context.arguments) or {})
+        found = narrow(tuple(choices), argument.value)
+        values = list(found[: limits.SUGGESTIONS])
+        return types.CompleteResult(
+            completion=types.Completion(values=values, total=len(found), has_more=len(found) > len(values))
+        )
+
+    def _find(self, name: str) -> PromptFile:
+        if name not in self._shelf.prompts:
+            raise MCPError(types.INVALID_PARAMS, f"There is no prompt {name[:100]!r}.")
+        return self._shelf.prompts[name]
+
+
+def _described(name: str, prompt: PromptFile) -> types.Prompt:
+    arguments = [
+        types.PromptArgument(
+            name=p.name,
+            description=(f"{p.description} (default: {p.default})".strip() if p.default else p.description) or None,
+            required=p.required,
+        )
+        for p in prompt.parameters.values()
+    ]
+    return types.Prompt(name=name, title=prompt.title or None, description=prompt.description or None, arguments=arguments)
+
+
+async def serve_stdio(folder: Path) -> None:
+    server = Library(folder, lambda problem: print(one_line(problem), file=sys.stderr)).server
+    options = server.create_initialization_options(NotificationOptions(prompts_changed=True))
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, options)

@@ -1,0 +1,96 @@
+"""A server's list items as commands, with every string made fit to show."""
+
+import json
+import re
+from typing import Any
+
+from mcp.shared.uri_template import InvalidUriTemplate, UriTemplate
+
+from host_app.domain import limits
+from host_app.domain.command import Argument, Command, ValueType, word_for
+from host_app.domain.text import excerpt
+from host_app.safety.hidden import one_line
+
+_NAME_LENGTH = 2000
+_ARGUMENTS = 200
+# FastMCP appends this to the description of an argument that is not a string.
+_SCHEMA = re.compile(r"Provide (?:a value|as a JSON string) matching the following (?:JSON )?schema: (?=\{)")
+_VALUE_TYPES: dict[str, ValueType] = {"string": "text", "integer": "integer", "number": "number", "boolean": "boolean"}
+
+
+def shown(value: object, length: int = 4000) -> str:
+    return excerpt(one_line(value[: length * 4 + 1]), length) if isinstance(value, str) else ""
+
+
+def prompt_from(server: str, item: object) -> Command | None:
+    """None for an item that is malformed."""
+    if not isinstance(item, dict) or not _is_name(name := item.get("name")):
+        return None
+    written = item.get("arguments") or []
+    if not isinstance(written, list) or len(written) > _ARGUMENTS:
+        return None
+    if not all(isinstance(argument, dict) and _is_name(argument.get("name")) for argument in written):
+        return None
+    assert isinstance(name, str)
+    arguments = tuple({argument["name"]: _argument(argument) for argument in written}.values())
+    title, description = shown(item.get("title"), 200), shown(item.get("description"))
+    return Command("prompt", word_for("prompt", server, name), server, name, title, description, arguments, _icon(item))
+
+
+def resource_from(server: str, item: object) -> Command | None:
+    if not isinstance(item, dict) or not _is_name(uri := item.get("uriTemplate", item.get("uri"))):
+        return None
+    assert isinstance(uri, str)
+    arguments: tuple[Argument, ...] = ()
+    if "uriTemplate" in item:
+        try:
+            template = UriTemplate.parse(uri)
+        except InvalidUriTemplate:
+            return None
+        optional = template.query_variable_names
+        arguments = tuple(Argument(name, required=name not in optional) for name in template.variable_names)
+    title, description = shown(item.get("title") or item.get("name"), 200), shown(item.get("description"))
+    return Command("resource", word_for("resource", server, uri), server, uri, title, description, arguments, _icon(item))
+
+
+def _is_name(name: object) -> bool:
+    return isinstance(name, str) and 0 < len(name) <= _NAME_LENGTH and not re.search("[\ud800-\udfff]", name)
+
+
+def _argument(item: dict[str, Any]) -> Argument:
+    description = item.get("description")
+    plain = Argument(item["name"], shown(description), item.get("required") is True)
+    if not isinstance(description, str) or not (match := _SCHEMA.search(description)):
+        return plain
+    try:
+        schema, _ = json.JSONDecoder().raw_decode(description, match.end())
+        value_type, choices = _form_of(schema)
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        return plain
+    if value_type == "json":  # The user needs the schema to write the value.
+        return plain._replace(value_type=value_type)
+    return plain._replace(description=shown(description[: match.start()]), value_type=value_type, choices=choices)
+
+
+def _form_of(whole: dict[str, Any]) -> tuple[ValueType, tuple[str, ...]]:
+    options = [option for option in whole.get("anyOf", [whole]) if option.get("type") != "null"]
+    if len(options) != 1:
+        return "json", ()
+    schema = options[0]
+    if "$ref" in schema:
+        schema = whole["$defs"][schema["$ref"].rpartition("/")[2]]
+    value_type = _VALUE_TYPES.get(schema.get("type"), "json")
+    values = [True, False] if value_type == "boolean" else schema.get("enum", [])
+    choices = (value if isinstance(value, str) else json.dumps(value) for value in values[: limits.SUGGESTIONS])
+    return value_type, tuple(choice for choice in choices if choice == shown(choice, 200))
+
+
+def _icon(item: dict[str, Any]) -> str:
+    """The first icon that could be shown. Its origin and its bytes are checked when it is."""
+    icons = item.get("icons")
+    for icon in icons if isinstance(icons, list) else ():
+        match icon:
+            case {"src": str(src)} if src.startswith(("data:", "https://")) and len(src) < limits.ICON_BYTES * 2:
+                if "svg" not in f"{icon.get('mimeType')} {src[:24]} {src[-4:]}":
+                    return src
+    return ""

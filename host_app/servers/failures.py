@@ -1,0 +1,53 @@
+"""Turns what the SDK and the network raise into a sentence."""
+
+from collections.abc import Iterator
+
+import httpx2
+from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError
+from pydantic import ValidationError
+
+from host_app.domain.errors import SlashdeskError
+
+
+def causes(error: BaseException) -> Iterator[BaseException]:
+    """The error, what it groups, and what led to each."""
+    if isinstance(error, BaseExceptionGroup):
+        for member in error.exceptions:
+            yield from causes(member)
+        return
+    yield error
+    if error.__cause__:
+        yield from causes(error.__cause__)
+
+
+def caused_by(error: BaseException, kind: type[BaseException] | tuple[type[BaseException], ...]) -> bool:
+    return any(isinstance(cause, kind) for cause in causes(error))
+
+
+def explain(error: BaseException) -> str:
+    found = list(causes(error))
+    for kinds in (SlashdeskError, httpx2.HTTPError, (TimeoutError, MCPError, ValidationError, OSError)):
+        if cause := next((cause for cause in found if isinstance(cause, kinds)), None):
+            return _sentence(cause)
+    return f"It failed with {type(found[0]).__name__}: {found[0]}"
+
+
+def _sentence(error: BaseException) -> str:
+    match error:
+        case httpx2.SSEError():
+            return f"Its event stream cannot be read: {error}"
+        case httpx2.HTTPStatusError():
+            return f"It answered HTTP {error.response.status_code}. Check the URL."
+        case httpx2.HTTPError():
+            return f"It cannot be reached: {str(error) or type(error).__name__}. Check the URL, and that it runs."
+        case TimeoutError() | RequestTimeoutError():
+            return "It did not answer in time."
+        case ConnectionClosedError():
+            return "The connection closed before it answered."
+        case MCPError():
+            return error.message or f"It answered with error {error.code}."
+        case ValidationError():
+            return "Its answer does not follow the protocol."
+        case OSError():
+            return f"It could not be started: {error.strerror or error}."
+    return str(error)

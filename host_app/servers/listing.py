@@ -1,0 +1,53 @@
+"""Reads one of a server's lists to its last page."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple
+
+import anyio.lowlevel
+
+from host_app.domain import limits
+from host_app.domain.command import Command
+from host_app.domain.server import PROBLEMS_KEY
+from host_app.domain.text import count
+from host_app.servers.definitions import shown
+from host_app.servers.replies import items, raw
+
+
+class Listing(NamedTuple):
+    commands: tuple[Command, ...] = ()
+    problems: tuple[str, ...] = ()
+
+
+async def list_all(
+    request: Callable[..., Awaitable[object]], key: str, read: Callable[[object], Command | None]
+) -> Listing:
+    """Keeps the good items, and says what it left out."""
+    found: dict[str, Command] = {}
+    problems: list[str] = []
+    cursors: set[str] = set()
+    cursor: Any = None
+    seen = 0
+    while True:
+        page = await raw(request(cursor=cursor))
+        listed = items(page, key)
+        room = limits.LISTED_ITEMS - seen
+        for seen, item in enumerate(listed[:room], seen + 1):  # noqa: B020
+            if command := read(item):
+                found.setdefault(command.name, command)
+            if seen % 200 == 0:
+                await anyio.lowlevel.checkpoint()
+        if isinstance(meta := page.get("_meta"), dict):
+            problems += (shown(problem, 500) for problem in items(meta, PROBLEMS_KEY)[:100])
+        cursor = page.get("nextCursor")
+        has_more = isinstance(cursor, str)  # An empty string is a cursor too.
+        if len(listed) > room or (has_more and seen == limits.LISTED_ITEMS):
+            problems.append(f"It lists more {key} than the limit of {limits.LISTED_ITEMS:,}. The rest are left out.")
+            break
+        if has_more and cursor in cursors:
+            problems.append(f"Its list of {key} repeats a page, so the list ends there.")
+        if not has_more or cursor in cursors:
+            break
+        cursors.add(cursor)
+    if seen > len(found):
+        problems.append(f"Left out of its {key}: {count(seen - len(found), 'malformed or repeated item')}.")
+    return Listing(tuple(found.values()), tuple(dict.fromkeys(problems))[:100])

@@ -1,0 +1,118 @@
+"""Keeps one connection's lists in step with its server's notifications."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import anyio
+import mcp_types as types
+from mcp import Client
+from mcp.client.subscriptions import SubscriptionLost
+from mcp.shared.exceptions import ConnectionClosedError, MCPError
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+
+from host_app.servers.definitions import prompt_from, resource_from
+from host_app.servers.listing import Listing, list_all
+
+_LIST_TIMEOUT = 60.0
+_GATHER = 0.1
+_BETWEEN_REFRESHES = 0.5
+_NOTIFICATIONS = {
+    types.PromptListChangedNotification: "prompts",
+    types.ResourceListChangedNotification: "resources",
+}
+
+
+class Lists:
+    def __init__(self, server: str, update: Callable[..., None], worded: Callable[[Exception], str]) -> None:
+        self._server = server
+        self._update = update
+        self._worded = worded
+        self._stale: set[str] = set()
+        self._wake = anyio.Event()
+        self._failure: Exception | None = None
+        self._problems: dict[str, tuple[str, ...]] = {}
+
+    async def on_message(self, message: object) -> None:
+        if kind := _NOTIFICATIONS.get(type(message)):
+            self._mark(kind)
+
+    def fail(self, error: Exception) -> None:
+        """Makes `follow` raise the error."""
+        self._failure = error
+        self._wake.set()
+
+    async def follow(self, client: Client, ready: Callable[..., None]) -> None:
+        """Hands the first lists to `ready` and later ones to `update`, until the connection fails."""
+        capabilities = client.server_capabilities
+        offered = {kind for kind in _NOTIFICATIONS.values() if getattr(capabilities, kind) is not None}
+        changing = {kind for kind in offered if getattr(capabilities, kind).list_changed}
+        async with anyio.create_task_group() as tasks:
+            if changing and client.protocol_version in MODERN_PROTOCOL_VERSIONS:
+                # Listening comes first, so that no change falls between the list and the subscription.
+                listening = anyio.Event()
+                tasks.start_soon(self._listen, client, changing, listening)
+                with anyio.move_on_after(2):
+                    await listening.wait()
+            absent: dict[str, Any] = dict.fromkeys(set(_NOTIFICATIONS.values()) - offered, ())
+            ready(**absent, **await self._refresh(client, offered))
+            while True:
+                await self._wake.wait()
+                await anyio.sleep(_GATHER)
+                if self._failure:
+                    raise self._failure
+                stale, self._stale, self._wake = self._stale & offered, set(), anyio.Event()
+                self._update(**await self._refresh(client, stale))
+                await anyio.sleep(_BETWEEN_REFRESHES)
+
+    def _mark(self, *kinds: str) -> None:
+        self._stale.update(kinds)
+        self._wake.set()
+
+    async def _listen(self, client: Client, kinds: set[str], listening: anyio.Event) -> None:
+        wanted: dict[str, Any] = {f"{kind}_list_changed": True for kind in kinds}
+        pause = 1.0
+        while True:
+            try:
+                with suppress(SubscriptionLost, TimeoutError):
+                    async with client.listen(**wanted) as events:
+                        if listening.is_set():
+                            self._mark(*kinds)  # Nothing is replayed after a gap.
+                        listening.set()
+                        async for _ in events:  # Each also reaches `on_message`.
+                            pause = 1.0
+            except ConnectionClosedError as error:
+                self.fail(error)
+                return
+            except MCPError:
+                listening.set()
+                return
+            await anyio.sleep(pause)
+            pause = min(pause * 2, 60)
+
+    async def _refresh(self, client: Client, kinds: set[str]) -> dict[str, Any]:
+        """A list that cannot be read stays as it was."""
+        fresh: dict[str, Any] = {}
+        for kind in sorted(kinds):
+            try:
+                with anyio.fail_after(_LIST_TIMEOUT):
+                    fresh[kind], self._problems[kind] = await self._read(client, kind)
+            except ConnectionClosedError:
+                raise
+            except (MCPError, TimeoutError) as error:
+                self._problems[kind] = (f"Its {kind} could not be listed. {self._worded(error)}",)
+        return fresh | {"problems": tuple(problem for found in self._problems.values() for problem in found)}
+
+    async def _read(self, client: Client, kind: str) -> Listing:
+        if kind == "prompts":
+            return await list_all(client.list_prompts, kind, partial(prompt_from, self._server))
+        read = partial(resource_from, self._server)
+        plain = await list_all(client.list_resources, kind, read)
+        try:
+            templates = await list_all(client.list_resource_templates, "resourceTemplates", read)
+        except MCPError as error:
+            if error.code != types.METHOD_NOT_FOUND:
+                raise
+            templates = Listing()
+        return Listing(plain.commands + templates.commands, plain.problems + templates.problems)

@@ -1,0 +1,64 @@
+"""Child processes that end with the app, together with everything that they started."""
+
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Any, cast
+
+import anyio
+from anyio.abc import Process
+
+_GRACE = 1.0
+# `read` returns when the app's end of the pipe closes, which the kernel does even after SIGKILL.
+_WATCHDOG = 'read _; kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"'
+
+
+@asynccontextmanager
+async def running(command: Sequence[str], env: Mapping[str, str], cwd: str | None) -> AsyncIterator[Process]:
+    """The process has three pipes. On leaving it gets end of input, a moment, and then signals."""
+    with anyio.CancelScope(shield=True):
+        process, watchdog = await _start(command, env, cwd)
+    try:
+        yield process
+    finally:
+        with anyio.CancelScope(shield=True):
+            assert process.stdin
+            with anyio.move_on_after(_GRACE), suppress(OSError, anyio.BrokenResourceError):
+                await process.stdin.aclose()
+                await process.wait()
+            await _end_tree(process)
+            if watchdog:
+                watchdog.kill()
+                await watchdog.aclose()
+            with anyio.move_on_after(_GRACE):
+                await process.aclose()
+
+
+if sys.platform == "win32":
+    from mcp.os.win32.utilities import create_windows_process, terminate_windows_process_tree
+
+    async def _start(command: Sequence[str], env: Mapping[str, str], cwd: str | None) -> tuple[Process, Process | None]:
+        # The SDK puts it in a job object, which Windows ends when the app's handle closes.
+        process = await create_windows_process(command[0], list(command[1:]), dict(env), cast(Any, subprocess.PIPE), cwd)
+        return cast(Process, process), None
+
+    async def _end_tree(process: Process) -> None:
+        await terminate_windows_process_tree(process)
+
+else:
+    from mcp.os.posix.utilities import terminate_posix_process_tree
+
+    async def _start(command: Sequence[str], env: Mapping[str, str], cwd: str | None) -> tuple[Process, Process | None]:
+        process = await anyio.open_process(command, env=env, cwd=cwd, start_new_session=True)
+        watchdog = await anyio.open_process(
+            ["/bin/sh", "-c", _WATCHDOG, "slashdesk-watchdog", str(process.pid)],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env={"PATH": "/usr/bin:/bin"},
+            start_new_session=True,
+        )
+        return process, watchdog
+
+    async def _end_tree(process: Process) -> None:
+        await terminate_posix_process_tree(process, _GRACE)

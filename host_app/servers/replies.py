@@ -1,0 +1,41 @@
+"""Hands our code a server's replies as plain JSON, where the SDK would refuse a whole reply for one bad item."""
+
+from collections.abc import Awaitable
+from contextvars import ContextVar
+from typing import Any
+
+_EMPTY: dict[str, dict[str, Any]] = {
+    "prompts/list": {"prompts": []},
+    "prompts/get": {"messages": []},
+    "resources/list": {"resources": []},
+    "resources/templates/list": {"resourceTemplates": []},
+    "resources/read": {"contents": []},
+    "completion/complete": {"completion": {"values": []}},
+}
+_REQUIRED = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+_kept: ContextVar[dict[str, Any]] = ContextVar("reply")
+
+
+async def keep_raw(message: Any, call_next: Any) -> Any:
+    """Client middleware: keeps the reply for `raw`, and gives the SDK an empty one to check."""
+    reply = await call_next(message)
+    if message.method not in _EMPTY or reply.get("resultType") == "input_required":
+        return reply
+    _kept.get().update(reply)
+    return _EMPTY[message.method] | _REQUIRED
+
+
+async def raw(request: Awaitable[object]) -> dict[str, Any]:
+    """Awaits a call of the SDK's client, and returns what the server really answered."""
+    reply: dict[str, Any] = {}
+    token = _kept.set(reply)
+    try:
+        await request
+    finally:
+        _kept.reset(token)
+    return reply
+
+
+def items(reply: dict[str, Any], key: str) -> list[Any]:
+    found = reply.get(key)
+    return found if isinstance(found, list) else []

@@ -1,0 +1,63 @@
+"""What the app asks of a connected server, and the answers as domain values."""
+
+from collections.abc import Mapping
+
+import anyio
+import mcp_types as types
+from mcp import Client
+from mcp.shared.uri_template import UriTemplate
+
+from host_app.domain import limits
+from host_app.domain.command import Call, Command, Suggestions
+from host_app.domain.errors import ServerError
+from host_app.domain.expansion import Raw
+from host_app.domain.message import Message
+from host_app.domain.wire import content_from, message_from
+from host_app.safety.addresses import refusal
+from host_app.safety.hidden import visible
+from host_app.servers.replies import items, raw
+
+_COMPLETION_TIMEOUT = 10.0
+
+
+async def get(call: Call, allowed_uris: tuple[str, ...], client: Client) -> Raw:
+    command = call.command
+    if command.kind == "prompt":
+        reply = await raw(client.get_prompt(command.name, dict(call.values)))
+        messages = tuple(map(message_from, items(reply, "messages")))
+    else:
+        uri = UriTemplate.parse(command.name).expand(call.values) if command.arguments else command.name
+        if why := refusal(uri, allowed_uris):
+            raise ServerError(f"{uri} {why}.")
+        contents = items(await raw(client.read_resource(uri)), "contents")
+        messages = tuple(Message("user", content_from({"type": "resource", "resource": c})) for c in contents)
+    if not messages:
+        raise ServerError("Its answer holds no content.")
+    return Raw(call, messages)
+
+
+async def complete(
+    command: Command, argument: str, value: str, context: Mapping[str, str], client: Client
+) -> Suggestions:
+    reference = (
+        types.PromptReference(name=command.name)
+        if command.kind == "prompt"
+        else types.ResourceTemplateReference(uri=command.name)
+    )
+    with anyio.fail_after(_COMPLETION_TIMEOUT):
+        reply = await raw(client.complete(reference, {"name": argument, "value": value}, dict(context)))
+    if not isinstance(completion := reply.get("completion"), dict):
+        return Suggestions()
+    offered = items(completion, "values")
+    values = tuple(dict.fromkeys(filter(_is_fit, offered[: limits.SUGGESTIONS])))
+    total = completion.get("total")
+    total = total if type(total) is int and len(values) <= total < 10**15 else None
+    has_more = completion.get("hasMore") is True or max(len(offered), total or 0) > min(len(offered), limits.SUGGESTIONS)
+    return Suggestions(values, total, has_more)
+
+
+def _is_fit(value: object) -> bool:
+    """A suggestion becomes typed text, so it must be one line that hides nothing."""
+    if not isinstance(value, str) or not 0 < len(value) <= limits.COMPLETION_CHARACTERS:
+        return False
+    return "\n" not in value and visible(value) == value

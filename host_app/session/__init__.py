@@ -1,0 +1,1 @@
+"""The flows that the window and the terminal share."""

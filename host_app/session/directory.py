@@ -1,0 +1,76 @@
+"""The live catalogue, and the one way to get a server's content: fetched once, then screened."""
+
+import asyncio
+from urllib.parse import unquote
+
+from host_app.commands.catalogue import Catalogue
+from host_app.commands.syntax import Line, word_end
+from host_app.domain.command import Call, Command
+from host_app.domain.errors import LineError
+from host_app.domain.event import Event
+from host_app.domain.expansion import Screened
+from host_app.domain.server import ServerState
+from host_app.servers.facade import Servers
+from host_app.store.settings import SettingsFile
+
+
+class Directory:
+    def __init__(self, servers: Servers, settings: SettingsFile) -> None:
+        self.changed: Event[[]] = Event()
+        self._servers = servers
+        self._settings = settings
+        self._catalogue: Catalogue | None = None
+        servers.changed.connect(self._renew)
+
+    @property
+    def catalogue(self) -> Catalogue:
+        self._catalogue = self._catalogue or Catalogue(self._servers.states.values())
+        return self._catalogue
+
+    @property
+    def problem(self) -> str | None:
+        return self._servers.problem
+
+    def server(self, name: str) -> ServerState:
+        return self._servers.states.get(name) or ServerState(name, "failed", error="It is not in servers.json.")
+
+    def start(self, only_for: str = "") -> None:
+        """With a line that names its server, no other server is started."""
+        self._servers.start(_server_named(only_for))
+
+    async def settled(self) -> Catalogue:
+        await self._servers.settled()
+        return self.catalogue
+
+    async def read(self, text: str) -> Line:
+        """The line by its server's live definition. A short name waits for every server that could have it."""
+        line = self.catalogue.read(text)
+        if line and line.command.kind == "builtin":
+            return line
+        await self._servers.settled(_server_named(line.command.word if line and line.start else text))
+        try:
+            return self.catalogue.require(text)
+        except LineError as error:
+            raise LineError(f"{error} {self.problem or ''}".strip()) from None
+
+    async def expand(self, call: Call) -> Screened:
+        allowed = self._settings.current.policy(call.command.server).allowed_uris
+        raw = await self._servers.get(call, allowed)
+        from host_app.safety.screen import screen
+
+        return await asyncio.to_thread(screen, raw, allowed)
+
+    async def icon(self, command: Command) -> bytes | None:
+        return await self._servers.icon(command)
+
+    async def close(self) -> None:
+        await self._servers.close()
+
+    def _renew(self) -> None:
+        self._catalogue = Catalogue(self._servers.states.values(), self._catalogue)
+        self.changed.emit()
+
+
+def _server_named(text: str) -> str | None:
+    server, colon, _ = text[1 : word_end(text)].replace('"', "").partition(":")
+    return unquote(server) if colon else None

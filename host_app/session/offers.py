@@ -1,0 +1,89 @@
+"""What the popup offers at the cursor: commands, resources, values and argument names."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from host_app.commands.cache import narrow
+from host_app.commands.catalogue import Catalogue, is_command
+from host_app.commands.editing import Edit, field_at, set_field
+from host_app.commands.syntax import Line, parse, positional, word_end
+from host_app.domain.command import Argument, Command, Suggestions
+
+_LAST_WORD = re.compile(r"(?<!\S)\S{0,300}\Z")
+
+
+class Choice(NamedTuple):
+    kind: Literal["server", "earlier", "name"]
+    text: str
+    detail: str = ""
+    masked: bool = False
+
+
+class CommandOffer(NamedTuple):
+    commands: Sequence[Command]
+    query: str
+    start: int
+    end: int
+
+
+def commands_at(catalogue: Catalogue, text: str, cursor: int, recent: Sequence[str]) -> CommandOffer | None:
+    if is_command(text):
+        start, index = 0, catalogue.slash_index
+    elif (word := _word_before(text, cursor)).startswith("@"):
+        start, index = cursor - len(word), catalogue.at_index
+    else:
+        return None
+    end = word_end(text, start)
+    query = text[start + 1 : end]
+    return CommandOffer(index.search(query, recent), query, start, end) if start < cursor <= end else None
+
+
+def choose_command(text: str, offer: CommandOffer, command: Command) -> Edit:
+    """A prompt with one optional argument or more opens the first at once."""
+    wants_space = bool(command.arguments) or command.kind == "resource"
+    end = offer.end + (text[offer.end : offer.end + 1] == " " and wants_space)
+    return Edit(offer.start, end, command.word + " " * wants_space)
+
+
+def value_choices(answer: Suggestions, earlier: Sequence[str], typed: str) -> list[Choice]:
+    """The server's order stands. The user's earlier values follow."""
+    own = (value for value in narrow(tuple(earlier), typed) if value not in answer.values and value != typed)
+    return [*(Choice("server", value) for value in answer.values), *(Choice("earlier", v, "earlier") for v in own)]
+
+
+def name_choices(line: Line, cursor: int) -> list[Choice]:
+    """The unset arguments whose name the word at the cursor begins, where `name=` would count."""
+    word = _word_before(line.text, cursor)
+    field = field_at(line, cursor)
+    if cursor - len(word) <= line.word_end or (field and field.word_start < field.start):
+        return []
+    taken = {f.argument for f in line.fields if f.start != cursor - len(word)}
+    taken |= {field.argument} if field else set()
+    return [
+        Choice("name", f"{argument.word}=", argument.description or ("required" if argument.required else "optional"))
+        for argument in line.command.arguments
+        if argument not in taken and argument.word.lower().startswith(word.lower()) and _would_count(line, cursor, argument)
+    ]
+
+
+def choose(line: Line, cursor: int, choice: Choice) -> Edit:
+    if choice.kind == "name":
+        return Edit(cursor - len(_word_before(line.text, cursor)), cursor, choice.text)
+    field = field_at(line, cursor)
+    assert field
+    edit = set_field(line, field, choice.text)
+    filled = {*line.values, field.argument.name}
+    moves_on = edit.end == len(line.text) and any(a.name not in filled for a in positional(line.command))
+    return edit._replace(text=edit.text + " " * moves_on)
+
+
+def _would_count(line: Line, cursor: int, argument: Argument) -> bool:
+    edit = choose(line, cursor, Choice("name", f"{argument.word}="))
+    fields = parse(line.command, edit.apply(line.text), line.start).fields
+    return any(field.argument == argument and field.word_start == edit.start for field in fields)
+
+
+def _word_before(text: str, cursor: int) -> str:
+    match = _LAST_WORD.search(text, max(0, cursor - 300), cursor)
+    return match[0] if match else text[max(0, cursor - 300) : cursor]
