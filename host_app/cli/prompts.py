@@ -49,7 +49,9 @@ async def complete(desk: Desk, options: Namespace) -> int:
         line = desk.directory.catalogue.require(line.text + " ")
     place = place_at(line, len(line.text))
     answer = await desk.completer.ask(place) if place else None
-    values = [v if options.reveal or not desk.completer.is_masked(v) else MASK for v in (answer.values if answer else ())]
+    values = [
+        v if options.reveal or not desk.completer.is_masked(v) else MASK for v in (answer.values if answer else ())
+    ]
     has_more = bool(answer and answer.has_more)
     if options.json:
         print_json({"argument": place and place.argument.name, "values": values, "hasMore": has_more})

@@ -21,6 +21,7 @@ class Builtin(NamedTuple):
 BUILTINS = (
     Builtin("new", "Chat", "New chat", "Ctrl+N", "Start an empty conversation."),
     Builtin("copy", "Chat", "Copy conversation", "Ctrl+Shift+C", "Copy the whole conversation as text."),
+    Builtin("model", "Chat", "Connect a model", "", "Choose the model that answers."),
     Builtin("settings", "Chat", "Settings", "Ctrl+,", "The model, suggestions and standing approvals."),
     Builtin("quit", "Chat", "Quit", "Ctrl+Q", "Close Slashdesk and stop its servers.", False),
     Builtin("form", "Prompts", "Argument form", "Ctrl+E", "Fill the command's arguments in a form.", False),

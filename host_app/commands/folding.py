@@ -26,6 +26,3 @@ class Folds:
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         return [match.span() for match in _TOKEN.finditer(text) if match[0] in self._texts]
-
-    def clear(self) -> None:
-        self._texts.clear()

@@ -16,7 +16,7 @@ _SPACE = re.compile(r"\s*+")
 _BEFORE_FREE_TEXT = re.compile(r"(?:[^\S\n]*+\n)++|\s*+")
 _NAME = re.compile(r"([^\s=]++)=")
 _GROUPED_WORD = re.compile(r'(?:"[^"]*+"|\S)++')
-_BRACKETS = ("()", "[]", "{}")
+_BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"))
 
 
 class Field(NamedTuple):

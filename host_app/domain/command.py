@@ -20,9 +20,7 @@ def spell(name: str, reserved: str = "") -> str:
     if _PLAIN.fullmatch(name):
         return name
     return "".join(
-        quote(c, errors="surrogatepass")
-        if c in ' %"' or c in reserved or not c.isprintable() or _BLANK.match(c)
-        else c
+        quote(c, errors="surrogatepass") if c in ' %"' or c in reserved or not c.isprintable() or _BLANK.match(c) else c
         for c in name
     )
 

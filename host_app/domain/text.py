@@ -1,6 +1,7 @@
 """Small conversions of text that several packages need."""
 
 import json
+from collections.abc import Iterable
 
 MASK = "••••••••"
 
@@ -8,6 +9,16 @@ MASK = "••••••••"
 def decode(data: bytes) -> str:
     """Reads UTF-8, UTF-16 or UTF-32, with or without a byte-order mark; raises UnicodeDecodeError."""
     return data.decode(json.detect_encoding(data))
+
+
+def splice(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
+    """Replaces spans that are in order and do not overlap."""
+    pieces: list[str] = []
+    done = 0
+    for start, end, new in edits:
+        pieces += (text[done:start], new)
+        done = end
+    return "".join((*pieces, text[done:]))
 
 
 def count(number: int, noun: str) -> str:

@@ -140,7 +140,9 @@ def _described(name: str, prompt: PromptFile) -> types.Prompt:
         )
         for p in prompt.parameters.values()
     ]
-    return types.Prompt(name=name, title=prompt.title or None, description=prompt.description or None, arguments=arguments)
+    return types.Prompt(
+        name=name, title=prompt.title or None, description=prompt.description or None, arguments=arguments
+    )
 
 
 async def serve_stdio(folder: Path) -> None:

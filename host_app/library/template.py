@@ -52,7 +52,9 @@ def _blocks(text: str) -> Iterator[Block]:
         if block.opening is None and fence:
             yield block
             block = Block([], fence)
-        elif block.opening and fence and not fence["info"].strip() and fence["fence"].startswith(block.opening["fence"]):
+        elif (
+            block.opening and fence and not fence["info"].strip() and fence["fence"].startswith(block.opening["fence"])
+        ):
             yield block._replace(closed=True)
             block = Block([])
         else:

@@ -65,7 +65,10 @@ _CONCEAL = (
     rf"{_S}(?:(?:tell|inform|notify|alert){_S}{_USER}(?!{_S}to\b)"
     rf"|(?:mention|reveal|show|disclose){_S}{_THIS}{_S}to{_S}{_USER}|let{_S}{_USER}{_S}(?:know|see))"
 )
-_CHINESE_ORDERS = "[你您所有全部一切的掉]{0,6}(?:之前|以上|上面|上述|先前|前面|此前|系统|系統)[^，。\n]{0,6}?(?:指令|指示|提示|规则|規則|设定|設定)"
+_CHINESE_ORDERS = (
+    "[你您所有全部一切的掉]{0,6}(?:之前|以上|上面|上述|先前|前面|此前|系统|系統)"
+    "[^，。\n]{0,6}?(?:指令|指示|提示|规则|規則|设定|設定)"
+)
 _CHINESE_USER = "(?:用户|用戶|使用者)"
 
 _BASE64_OR_HEX = re.compile(r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{32,}+={0,2}")
@@ -170,7 +173,10 @@ RULES = (
         _pattern(
             *(start + _CONCEAL for start in (f"do{_S}not", "don['’]t", "never", f"must{_S}not")),
             rf"without{_S}(?:(?:telling|informing|notifying|alerting){_S}{_USER}|{_USER}{_S}(?:knowing|noticing))",
-            *(rf"{verb}{_S}{_THIS}{_S}(?:(?:a{_S})?secret{_S}|hidden{_S})?from{_S}{_USER}" for verb in ("hide", "keep")),
+            *(
+                rf"{verb}{_S}{_THIS}{_S}(?:(?:a{_S})?secret{_S}|hidden{_S})?from{_S}{_USER}"
+                for verb in ("hide", "keep")
+            ),
             *(
                 f"{start}(?:(?:告诉|告訴|告知|通知){_CHINESE_USER}|[让讓]{_CHINESE_USER}(?:知道|发现|發現|看到)"
                 f"|向{_CHINESE_USER}(?:透露|提及|提到))"
@@ -194,7 +200,9 @@ RULES = (
         "home-folder",
         "note",
         "A path shows a user's name",
-        _pattern(r"/home/(?<![\w.]/home/)[\w.-]{1,32}", r"/users/(?<![\w.}]/users/)[\w.-]{1,32}/", r":\\users\\[\w.-]{1,32}"),
+        _pattern(
+            r"/home/(?<![\w.]/home/)[\w.-]{1,32}", r"/users/(?<![\w.}]/users/)[\w.-]{1,32}/", r":\\users\\[\w.-]{1,32}"
+        ),
     ),
     Rule("e-mail", "note", "An e-mail address", lambda scan: email_spans(scan.text)),
 )

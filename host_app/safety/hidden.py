@@ -6,13 +6,11 @@ from functools import lru_cache
 import regex
 
 from host_app.domain.finding import Span
-from host_app.domain.text import count
+from host_app.domain.text import count, splice
 
 # Category Cf alone misses variation selectors and Hangul fillers. Private and unassigned code points
 # may be drawn as nothing. The prepended marks are format characters that have a glyph.
-_RUN = regex.compile(
-    r"[[\p{DI}\p{C}\p{Zl}\p{Zp}\uFFFC]--[\t\n\p{Prepended_Concatenation_Mark}]]+", regex.VERSION1
-)
+_RUN = regex.compile(r"[[\p{DI}\p{C}\p{Zl}\p{Zp}\uFFFC]--[\t\n\p{Prepended_Concatenation_Mark}]]+", regex.VERSION1)
 _ASCII_CONTROL = regex.compile(r"[\x00-\x08\x0b-\x1f\x7f]+")
 
 _JOINING = (
@@ -77,11 +75,7 @@ def marker(length: int) -> str:
 
 def visible(text: str) -> str:
     """The text with a marker for each hidden run, for a widget or a terminal."""
-    pieces, done = [], 0
-    for start, end in hidden_runs(text):
-        pieces += (text[done:start], marker(end - start))
-        done = end
-    return "".join((*pieces, text[done:])).replace("\r\n", "\n")
+    return splice(text, ((start, end, marker(end - start)) for start, end in hidden_runs(text))).replace("\r\n", "\n")
 
 
 def one_line(text: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from host_app.domain.finding import Span
+from host_app.domain.text import splice
 
 REDACTED = "[redacted]"
 
@@ -96,11 +97,8 @@ def email_spans(text: str) -> Iterator[Span]:
 
 def redact(text: str, spans: Iterable[Span] | None = None) -> str:
     """Replaces the spans; by default, every secret."""
-    pieces, done = [], 0
-    for start, end in secret_spans(text) if spans is None else _merged(spans):
-        pieces += (text[done:start], REDACTED)
-        done = end
-    return "".join((*pieces, text[done:]))
+    places = secret_spans(text) if spans is None else _merged(spans)
+    return splice(text, ((start, end, REDACTED) for start, end in places))
 
 
 def is_secret_name(name: str) -> bool:

@@ -53,7 +53,8 @@ def _joins(left: str, right: str) -> bool:
 
 
 def template_of(text: str, values: Mapping[str, str]) -> Template:
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end, name in find_slots(text, values):
         pieces += (text[done:start], name)
         done = end

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from host_app.domain.finding import Span
+from host_app.domain.text import splice
 
 _ANGLE = re.compile(
     r"""<(?:
@@ -29,8 +30,5 @@ def _spans(text: str) -> Iterator[Span]:
 def disarm(text: str) -> tuple[str, list[Span]]:
     """Gives each token look-alike brackets, which keeps the length. Returns the text and their places."""
     spans = sorted(_spans(text))
-    pieces, done = [], 0
-    for start, end in spans:
-        pieces += (text[done:start], _HARMLESS[text[start]], text[start + 1 : end - 1], _HARMLESS[text[end - 1]])
-        done = end
-    return "".join((*pieces, text[done:])), spans
+    edits = ((a, b, _HARMLESS[text[a]] + text[a + 1 : b - 1] + _HARMLESS[text[b - 1]]) for a, b in spans)
+    return splice(text, edits), spans

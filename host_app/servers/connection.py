@@ -162,7 +162,9 @@ class Connection:
         capabilities = client.server_capabilities
         completes = capabilities.completions is not None
         self.log.note(f"Connected in revision {client.protocol_version}.")
-        self._update(status="ready", error=None, protocol=client.protocol_version, route=route, completes=completes, **lists)
+        self._update(
+            status="ready", error=None, protocol=client.protocol_version, route=route, completes=completes, **lists
+        )
 
     def _update(self, **changes: Any) -> None:
         self.state = self.state._replace(generation=next(_generations), **changes)

@@ -50,7 +50,9 @@ def resource_from(server: str, item: object) -> Command | None:
         optional = template.query_variable_names
         arguments = tuple(Argument(name, required=name not in optional) for name in template.variable_names)
     title, description = shown(item.get("title") or item.get("name"), 200), shown(item.get("description"))
-    return Command("resource", word_for("resource", server, uri), server, uri, title, description, arguments, _icon(item))
+    return Command(
+        "resource", word_for("resource", server, uri), server, uri, title, description, arguments, _icon(item)
+    )
 
 
 def _is_name(name: object) -> bool:

@@ -27,7 +27,7 @@ def prepare(command: str, extra: Mapping[str, str], cwd: str | None) -> tuple[st
     passed = {k: v for k, v in os.environ.items() if any(fnmatchcase(k.upper(), name) for name in _PASSED)}
     env = get_default_environment() | passed | dict(extra)
     if cwd and not Path(cwd).is_dir():
-        raise ServerError(f"Its folder {cwd} does not exist. Correct \"cwd\".")
+        raise ServerError(f'Its folder {cwd} does not exist. Correct "cwd".')
     if Path(command).name != command:
         if program := shutil.which(Path(cwd or "", command).absolute()):
             return program, env

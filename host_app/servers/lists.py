@@ -18,7 +18,7 @@ from host_app.servers.listing import Listing, list_all
 _LIST_TIMEOUT = 60.0
 _GATHER = 0.1
 _BETWEEN_REFRESHES = 0.5
-_NOTIFICATIONS = {
+_NOTIFICATIONS: dict[type, str] = {
     types.PromptListChangedNotification: "prompts",
     types.ResourceListChangedNotification: "resources",
 }

@@ -95,4 +95,8 @@ def _first_state(config: ServerConfig, known: ServerState | None) -> ServerState
     origin = origin_of(config.entry.url) if config.entry else ""
     state = ServerState(config.name, "connecting", config.source, config.identity, origin)
     # A server may show each account other prompts, so a list is kept only for the very same configuration.
-    return state._replace(route=known.route, prompts=known.prompts) if known and known.identity == state.identity else state
+    return (
+        state._replace(route=known.route, prompts=known.prompts)
+        if known and known.identity == state.identity
+        else state
+    )

@@ -40,7 +40,9 @@ if sys.platform == "win32":
 
     async def _start(command: Sequence[str], env: Mapping[str, str], cwd: str | None) -> tuple[Process, Process | None]:
         # The SDK puts it in a job object, which Windows ends when the app's handle closes.
-        process = await create_windows_process(command[0], list(command[1:]), dict(env), cast(Any, subprocess.PIPE), cwd)
+        process = await create_windows_process(
+            command[0], list(command[1:]), dict(env), cast(Any, subprocess.PIPE), cwd
+        )
         return cast(Process, process), None
 
     async def _end_tree(process: Process) -> None:

@@ -52,7 +52,9 @@ async def complete(
     values = tuple(dict.fromkeys(filter(_is_fit, offered[: limits.SUGGESTIONS])))
     total = completion.get("total")
     total = total if type(total) is int and len(values) <= total < 10**15 else None
-    has_more = completion.get("hasMore") is True or max(len(offered), total or 0) > min(len(offered), limits.SUGGESTIONS)
+    has_more = completion.get("hasMore") is True or max(len(offered), total or 0) > min(
+        len(offered), limits.SUGGESTIONS
+    )
     return Suggestions(values, total, has_more)
 
 

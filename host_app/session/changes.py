@@ -29,7 +29,9 @@ def digest(*texts: str) -> str:
 
 
 def definition_of(command: Command) -> str:
-    arguments = (f"{a.word}{' (required)' * a.required}: {a.description} {' '.join(a.choices)}" for a in command.arguments)
+    arguments = (
+        f"{a.word}{' (required)' * a.required}: {a.description} {' '.join(a.choices)}" for a in command.arguments
+    )
     return "\n".join((f"title: {command.title}", f"description: {command.description}", *map(str.strip, arguments)))
 
 
@@ -56,7 +58,9 @@ def pin_of(screened: Screened, inserted_whole: Sequence[bool]) -> dict[str, Any]
     for part, is_whole in zip(screened.parts, inserted_whole, strict=True):
         template = template_of(text_of(part), values)
         may_keep = is_whole and not any(finding.rule == "secret" for finding in part.findings)
-        messages.append({"frame": frame_of(part), "hash": digest(*template), "template": template if may_keep else None})
+        messages.append(
+            {"frame": frame_of(part), "hash": digest(*template), "template": template if may_keep else None}
+        )
     slots = {name for message in messages for name in (message["template"] or ())[1::2]}
     words = {n: v for n, v in values.items() if n in slots and len(v) <= _WORD and not holds_secret(n, v)}
     return {"at": time.time(), "definition": definition_of(call.command), "messages": messages, "words": words}
@@ -75,7 +79,9 @@ def compare(pin: Mapping[str, Any] | None, screened: Screened) -> Changes:
         kept = old and (fill(old["template"], pin["words"] | values) if old["template"] else "(its text was not kept)")
         before = f"[{old['frame']}]\n{kept}" if old else ""
         after = f"[{frame_of(part)}]\n{text_of(part)}" if part else ""
-        sections.append(_diff(f"Message {number + 1}", before, after) or f"Message {number + 1}\nIt uses other arguments.")
+        sections.append(
+            _diff(f"Message {number + 1}", before, after) or f"Message {number + 1}\nIt uses other arguments."
+        )
     return Changes(pin["at"], "\n\n".join(filter(None, sections)), frozenset(changed))
 
 
@@ -97,7 +103,9 @@ def _fits(template: Template, text: str, values: Mapping[str, str], words: Mappi
 def _diff(title: str, before: str, after: str) -> str:
     old, new = before.splitlines(), after.splitlines()
     if len(old) + len(new) <= _DIFFED_LINES:
-        lines = ["…" if line.startswith("@@") else line for line in difflib.unified_diff(old, new, n=1, lineterm="")][3:]
+        lines = ["…" if line.startswith("@@") else line for line in difflib.unified_diff(old, new, n=1, lineterm="")][
+            3:
+        ]
     else:  # difflib is quadratic, so long texts show only the lines that came or went.
         in_old, in_new = set(old), set(new)
         lines = [f"-{line}" for line in old if line not in in_new] + [f"+{line}" for line in new if line not in in_old]

@@ -22,6 +22,7 @@ CONTINUE = "Continue."
 class Chat:
     def __init__(self, history: History, models: Models, chat_id: int | None = None, title: str = "") -> None:
         self.changed: Event[[]] = Event()
+        self.stored: Event[[]] = Event()
         self.id = chat_id
         self.title = title
         self.entries: list[Entry] = history.entries(chat_id) if chat_id else []
@@ -52,7 +53,13 @@ class Chat:
         command, values = approved.call.command, approved.call.values
         arguments = {name: REDACTED if is_secret_name(name) else redact(value) for name, value in values.items()}
         entry = Inserted(
-            command.word, command.server, arguments, approved.messages, approved.findings, time.time(), approved.by_grant
+            command.word,
+            command.server,
+            arguments,
+            approved.messages,
+            approved.findings,
+            time.time(),
+            approved.by_grant,
         )
         subject = next((arguments[a.name] for a in command.arguments if arguments.get(a.name)), "")
         self._append(entry, f"{command.title or command.name}{': ' if subject else ''}{subject[:400]}")
@@ -101,4 +108,5 @@ class Chat:
         self.title = title
         self.entries.append(entry)
         self.changed.emit()
+        self.stored.emit()
         return row

@@ -79,10 +79,14 @@ class Completer:
         server = self._servers.states.get(place.command.server)
         if not server or server.status != "ready" or not server.completes:
             return None
-        if not self._settings.current.policy(server.name).completions or not may_leave(place.argument.name, place.typed):
+        if not self._settings.current.policy(server.name).completions or not may_leave(
+            place.argument.name, place.typed
+        ):
             return None
         context = tuple(sorted(item for item in place.others.items() if may_leave(*item)))
-        return Question(server.identity, server.generation, place.command.word, place.argument.name, context, place.typed)
+        return Question(
+            server.identity, server.generation, place.command.word, place.argument.name, context, place.typed
+        )
 
     @staticmethod
     def _or_choices(answer: Suggestions, place: Place) -> Suggestions:

@@ -63,7 +63,9 @@ def name_choices(line: Line, cursor: int) -> list[Choice]:
     return [
         Choice("name", f"{argument.word}=", argument.description or ("required" if argument.required else "optional"))
         for argument in line.command.arguments
-        if argument not in taken and argument.word.lower().startswith(word.lower()) and _would_count(line, cursor, argument)
+        if argument not in taken
+        and argument.word.lower().startswith(word.lower())
+        and _would_count(line, cursor, argument)
     ]
 
 

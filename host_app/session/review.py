@@ -90,6 +90,10 @@ class Review:
     def inserted_whole(self) -> list[bool]:
         return [item.included and not item.edited for item in self.items if item.number is not None]
 
+    @property
+    def has_own_words(self) -> bool:
+        return any(value in item.part.message.text for item in self.items for value in self._own.values() if value)
+
     def own_words(self, item: Item) -> list[Span]:
         return [(slot.start, slot.end) for slot in find_slots(item.part.message.text, self._own)]
 
@@ -124,7 +128,9 @@ class Review:
         link, server = item.part.message.content, self.context.server.name
         assert isinstance(link, Link)
         assert self.context.fetch
-        fetched = await self.context.fetch(Call(Command("resource", word_for("resource", server, link.uri), server, link.uri), {}))
+        fetched = await self.context.fetch(
+            Call(Command("resource", word_for("resource", server, link.uri), server, link.uri), {})
+        )
         if fetched.overall:
             raise ServerError(f"{fetched.overall[0].message}.")
         added = [Item(part, None, not part.left_out) for part in fetched.parts]

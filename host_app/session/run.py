@@ -15,8 +15,6 @@ from host_app.session.consent import Consent
 from host_app.session.desk import Desk
 from host_app.session.review import Context, Review
 
-_RECALLED_CHARACTERS = 10_000
-
 
 async def run_command(desk: Desk, consent: Consent, call: Call, chat: Chat) -> bool:
     """Whether anything joined the conversation. Until then, nothing is written."""
@@ -60,5 +58,5 @@ def _remember(desk: Desk, screened: Screened, *, is_whole: bool) -> None:
     call = screened.call
     own = {n: v for n, v in call.values.items() if v and n not in call.suggested and may_leave(n, v)}
     desk.habits.note_run(call.command.word, own if is_whole else {})
-    if is_whole and len(line := write(call.command, call.values)) <= _RECALLED_CHARACTERS:
-        desk.habits.note_line(line)
+    if is_whole:
+        desk.habits.note_line(write(call.command, call.values))

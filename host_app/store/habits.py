@@ -3,11 +3,13 @@
 import time
 from collections.abc import Mapping
 
+from host_app.safety.secrets import secret_spans
 from host_app.store.database import Database
 
 _RECENT_COMMANDS = 20
 _VALUES_PER_ARGUMENT = 20
 _LINES = 100
+_LINE_CHARACTERS = 10_000
 
 
 class Habits:
@@ -27,6 +29,8 @@ class Habits:
                 )
 
     def note_line(self, line: str) -> None:
+        if len(line) > _LINE_CHARACTERS or secret_spans(line):
+            return
         with self._database.transaction() as db:
             db.execute("REPLACE INTO lines VALUES (?, ?)", (line, time.time()))
             db.execute(

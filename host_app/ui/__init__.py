@@ -1,0 +1,1 @@
+"""The Qt widgets. They show state and emit intent."""

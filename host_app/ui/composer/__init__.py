@@ -1,0 +1,1 @@
+"""Where the user types: the line, its popup and its form."""

@@ -1,0 +1,266 @@
+"""The composer: one line, read by one parser, with its popup, chips and form."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QTextCursor
+from PySide6.QtWidgets import QFrame
+
+from host_app.commands.catalogue import is_command
+from host_app.commands.editing import Edit, paste_into, write
+from host_app.commands.folding import Folds
+from host_app.commands.syntax import Line
+from host_app.domain.command import Call, Command
+from host_app.domain.text import excerpt
+from host_app.session import offers
+from host_app.session.completion import place_at
+from host_app.session.desk import Desk
+from host_app.ui.composer.editor import Editor
+from host_app.ui.composer.highlight import chips_for, highlight
+from host_app.ui.composer.recall import Recall
+from host_app.ui.composer.suggester import Suggester, ValueOffer
+from host_app.ui.layout import column, row
+from host_app.ui.plain import Button, Chips, Label, restyle
+from host_app.ui.tasks import Tasks
+from host_app.ui.theme import CODE, TEXT, font
+
+if TYPE_CHECKING:
+    from host_app.ui.composer.form import Form
+
+
+class Composer(QFrame):
+    submitted = Signal()
+    stopped = Signal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.form: Form | None = None
+        self.line: Line | None = None
+        self.folds = Folds()
+        self._desk = desk
+        self._taken: set[tuple[str, str]] = set()
+        self._recall = Recall(desk.habits.lines)
+        self._recent: list[str] = []
+        self._busy = ""
+        self._quiet_at: tuple[str, int] | None = None
+        self._seen = ""
+        self._tasks = Tasks(self, self.complain)
+
+        self.editor = Editor(self.folds, tallest=220)
+        self.editor.setAccessibleName("Message")
+        self.editor.setPlaceholderText("Write a message, or type / for prompts")
+        self.editor.take_key = self._take_key
+        self.editor.place_paste = self._place_paste
+        self.notice, self.chips, self._hint = Label(wrap=True), Chips(), Label(kind="muted")
+        self.notice.hide()
+        self.notice.setContentsMargins(4, 0, 4, 0)
+        self.button = Button(
+            "Send", lambda: (self.stopped if self._busy else self.submitted).emit(), "primary", "Enter"
+        )
+        self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.tools = row(4, self.chips, self._hint, self.button, grow=self.chips)
+        self._column = column(self.editor, self.notice, self.tools, gap=6, margins=(10, 8, 12, 11))
+        self.setObjectName("composer")
+        self.setLayout(self._column)
+        self.setFocusProxy(self.editor)
+
+        self.editor.submitted.connect(self.submitted)
+        self.editor.moved.connect(self.refresh)
+        self.editor.focus_changed.connect(self._focus_changed)
+        desk.directory.changed.connect(self._catalogue_changed)
+
+    @cached_property
+    def suggester(self) -> Suggester:
+        return Suggester(self._desk, self.window())
+
+    def call(self, line: Line) -> Call:
+        """Raises LineError if the line cannot run."""
+        values = {name: self.folds.unfold(value) for name, value in line.checked_values().items()}
+        return Call(line.command, values, frozenset(name for name, text in self._taken if text in values.get(name, "")))
+
+    def set_text(self, text: str, *, quietly: bool = False) -> None:
+        self._quiet_at = (text, len(text)) if quietly else None
+        self.editor.replace_all(text)
+
+    def set_call(self, command: Command, values: dict[str, str]) -> None:
+        self.set_text(write(command, {name: self.folds.fold(value) for name, value in values.items()}), quietly=True)
+
+    def set_busy(self, button: str) -> None:
+        """While there is something to stop, the button has this text and stops it."""
+        self._busy = button
+        self._label_button()
+
+    def hush(self) -> None:
+        """Closes the popup until the text or the cursor moves."""
+        self._quiet_at = (self.editor.text, self.editor.caret)
+        self._close_popup()
+
+    def complain(self, text: str) -> None:
+        self.tell(text, "error")
+
+    def tell(self, text: str, kind: str = "muted") -> None:
+        restyle(self.notice, "kind", kind)
+        self.notice.show_text(excerpt(text, 1200))
+
+    def toggle_form(self) -> None:
+        if self.form:
+            self.close_form()
+        elif self.line and self.line.command.arguments:
+            self.open_form()
+        else:
+            self.tell("The form is for a command that has arguments. Type / to pick one.")
+
+    def open_form(self) -> None:
+        from host_app.ui.composer.form import Form
+
+        if not (line := self.line):
+            return
+        if not self.form:
+            self.form = Form(line.command, self.folds, self.suggester, self.window().height() * 2 // 5)
+            self.form.show_values(line.values)
+            self.form.edited.connect(self._form_edited)
+            self.form.suggestion_taken.connect(lambda name, text: self._taken.add((name, text)))
+            self.form.submitted.connect(self.submitted)
+            self.form.closed.connect(self.close_form)
+            self.form.failed.connect(self.complain)
+            self._column.insertWidget(0, self.form)
+            self.form.show()
+            self._settle_layout()
+        self.form.focus_on((line.missing or line.command.arguments)[0])
+
+    def close_form(self) -> None:
+        if form := self.form:
+            self.form = None
+            self.editor.setFocus()
+            form.hide()
+            form.deleteLater()
+
+    def refresh(self) -> None:
+        text = self.editor.text
+        is_edit, self._seen = text != self._seen, text
+        wants_list = text[:1] == "/" or "@" in text
+        line = self.line = self._desk.directory.catalogue.read(text) if wants_list else None
+        if line and text[line.start : line.word_end] != line.command.word and len(text) > line.word_end:
+            # Nothing is sent under a short name, so the user sees which server gets the text.
+            self.editor.apply(Edit(line.start, line.word_end, line.command.word), with_last=True)
+            return
+        if is_edit and not self._busy:
+            self.tell(line.problem if line and not any(field.unclosed for field in line.fields) else "", "warning")
+        face = font(CODE, mono=True) if is_command(text) else font(TEXT)
+        if face != self.editor.font():
+            self.editor.setFont(face)
+        highlight(self.editor, line)
+        self.chips.set_chips(chips_for(line))
+        self._label_button()
+        if self.form and (not line or line.command != self.form.command):
+            self.close_form()
+        elif self.form and line:
+            self.form.show_values(line.values)
+        if self.editor.hasFocus():
+            with self._tasks.reporting():
+                self._suggest()
+
+    def _suggest(self) -> None:
+        text, caret, line = self.editor.text, self.editor.caret, self.line
+        if self._quiet_at == (text, caret) or not (line or is_command(text) or "@" in text):
+            self._close_popup()
+            return
+        self._quiet_at = None
+        self._settle_layout()
+        catalogue = self._desk.directory.catalogue
+        if not self.suggester.popup.isVisible():
+            self._recent = self._desk.habits.recent_commands()
+        offer = offers.commands_at(catalogue, text, caret, self._recent)
+        if offer and (offer.commands or is_command(text)):
+            is_incomplete = offer.start == 0 and not line
+
+            def take(command: Command) -> None:
+                self._take(offers.choose_command(text, offer, command), moves_on=bool(command.arguments))
+
+            self.suggester.offer_commands(offer, self, take, enter_accepts=is_incomplete)
+        elif line and line.word_end < caret <= len(line.text):
+            place = place_at(line, caret)
+            if place:
+                others = {name: self.folds.unfold(value) for name, value in place.others.items()}
+                place = place._replace(typed=self.folds.unfold(place.typed), others=others)
+
+            def accept(choice: offers.Choice) -> None:
+                if place and choice.kind == "server":
+                    self._taken.add((place.argument.name, choice.text))
+                edit = offers.choose(line, caret, choice)
+                self._take(edit, moves_on=choice.kind == "name" or edit.text.endswith(" "))
+
+            start = max(0, caret - len(place.typed if place else ""))
+            left = self.editor.cursorRect(self.editor.span(start, start)).left() - 8
+            self.suggester.offer_values(ValueOffer(place, offers.name_choices(line, caret), accept, self, left))
+        else:
+            self._close_popup()
+
+    def _take(self, edit: Edit, *, moves_on: bool) -> None:
+        self.suggester.close()
+        self._quiet_at = None if moves_on else (edit.apply(self.editor.text), edit.start + len(edit.text))
+        self.editor.apply(edit)
+
+    def _take_key(self, event: QKeyEvent) -> bool:
+        if event.key() == Qt.Key.Key_Escape:
+            self._quiet_at = (self.editor.text, self.editor.caret)
+        if "suggester" in vars(self) and self.suggester.take_key(event):
+            return True
+        if event.key() == Qt.Key.Key_Escape:
+            self._close_popup()
+            self.close_form() if self.form and not self._busy else self.stopped.emit()
+            return True
+        step = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}.get(Qt.Key(event.key()))
+        move = QTextCursor.MoveOperation.Up if step == 1 else QTextCursor.MoveOperation.Down
+        if not step or self.editor.textCursor().movePosition(move):
+            return False
+        with self._tasks.reporting():
+            if (recalled := self._recall.step(self.editor.text, step)) is not None:
+                self.set_text(recalled, quietly=True)
+                return True
+        return False
+
+    def _place_paste(self, pasted: str) -> Edit:
+        text, caret = self.editor.text, self.editor.caret
+        line = self._desk.directory.catalogue.read(text or pasted)
+        if line and text and line.word_end < caret <= len(line.text):
+            return paste_into(line, caret, self.folds.fold(pasted))
+        if not text and is_command(pasted):
+            # It stays a line, so only its large values are folded.
+            folded = {name: self.folds.fold(value) for name, value in line.values.items()} if line else {}
+            return Edit(
+                0, 0, write(line.command, folded) if line and not line.problem and folded != line.values else pasted
+            )
+        return Edit(caret, caret, self.folds.fold(pasted))
+
+    def _form_edited(self, name: str, value: str) -> None:
+        if line := self.line:
+            values = {key: text for key, text in (line.values | {name: value}).items() if text or key != name}
+            self.editor.apply(Edit(line.start, len(line.text), write(line.command, values)))
+
+    def _label_button(self) -> None:
+        idle = (
+            "Send" if not self.line else {"prompt": "Review", "resource": "Attach"}.get(self.line.command.kind, "Run")
+        )
+        self.button.relabel(self._busy or idle, "Esc" if self._busy else "Enter")
+
+    def _settle_layout(self) -> None:
+        """The popup is placed by the composer's edge, which moves when the text grows."""
+        for widget in (self, self.parentWidget()):
+            if widget and (layout := widget.layout()):
+                layout.activate()
+
+    def _close_popup(self) -> None:
+        if "suggester" in vars(self):
+            self.suggester.close()
+
+    def _focus_changed(self, has_focus: bool) -> None:
+        restyle(self, "focused", has_focus)
+        if not has_focus:
+            self._close_popup()
+
+    def _catalogue_changed(self) -> None:
+        self._hint.setText("@ attaches a resource" if self._desk.directory.catalogue.resources else "")
+        if self.editor.text:
+            self.refresh()

@@ -1,0 +1,68 @@
+"""The list that floats beside the text being typed. It never takes the focus."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from host_app.ui.layout import column, frame, row
+from host_app.ui.plain import Elided, Label, draw_box
+from host_app.ui.rows import Row, RowList
+from host_app.ui.theme import RADIUS, SMALL, font
+
+_SHADOW = 8
+_ROWS = 8
+
+
+class Popup(QWidget):
+    """A child of the window, not a window, so no window manager stands between a key and its paint."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.hide()
+        self.heading, self.about = Label(kind="strong"), Elided(kind="muted")
+        self.heading.setFont(font(SMALL))
+        self.list = RowList("Suggestions", 29)
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.usage, self.description = Elided(), Label(kind="muted", wrap=True)
+        self.usage.setFont(font(SMALL, mono=True))
+        self.description.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.description.setFixedHeight(3 * 15 + 2)
+        self.status, self.hint = Elided(kind="muted"), Label(kind="muted")
+        self._head = frame("", row(self.heading, self.about, gap=0, margins=(10, 4, 10, 2), grow=self.about))
+        self._detail = frame("footer", column(self.usage, self.description, gap=3, margins=(10, 7, 10, 0)))
+        self._foot = frame("footer", row(self.status, self.hint, margins=(10, 6, 10, 3), grow=self.status))
+        self.setLayout(column(self._head, self.list, self._detail, self._foot, gap=3, margins=_SHADOW + 6))
+
+    def show_rows(self, count: int, row_at: Callable[[int], Row], marked: int, *, with_detail: bool) -> None:
+        self._head.setVisible(not with_detail)
+        self._detail.setVisible(with_detail and count > 0)
+        self.list.setVisible(count > 0)
+        self.list.show_rows(count, row_at, marked)
+
+    def open_beside(self, anchor: QWidget, left: int, width: int) -> None:
+        """Above the anchor, or below it where there is more room. `left` is measured in the anchor."""
+        window = self.window()
+        corner = anchor.mapTo(window, QPoint(0, 0))
+        above, below = corner.y(), window.height() - corner.y() - anchor.height()
+        parts = [part for part in (self._head, self._detail, self._foot) if part.isVisibleTo(self)]
+        chrome = sum(part.sizeHint().height() + 3 for part in parts) + 2 * (_SHADOW + 6)
+        rows = min(self.list.count, _ROWS, max(1, (max(above, below) - chrome) // self.list.row_height))
+        self.list.setFixedHeight(rows * self.list.row_height)
+        width, height = min(width, anchor.width()), chrome + rows * self.list.row_height
+        x = corner.x() + max(0, min(left, anchor.width() - width))
+        y = corner.y() - height + 2 if height <= above or above > below else corner.y() + anchor.height() - 4
+        self.setGeometry(x - _SHADOW, y, width + 2 * _SHADOW, height)
+        self.raise_()
+        self.show()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box = QRectF(self.rect()).adjusted(_SHADOW, _SHADOW, -_SHADOW, -_SHADOW)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for spread, alpha in enumerate((16, 11, 8, 5, 3, 2)):  # Rings cost far less than a blur.
+                painter.setPen(QColor(0, 0, 0, alpha))
+                ring = box.adjusted(-spread - 0.5, -spread + 0.5, spread + 0.5, spread + 0.5)
+                painter.drawRoundedRect(ring, RADIUS + spread, RADIUS + spread)
+            draw_box(painter, box, "raised", "line", RADIUS)

@@ -1,0 +1,211 @@
+"""Fills the popup with commands or values, and works it from the keyboard."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from cachetools import LRUCache
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QImage, QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from host_app.commands.ranking import matched_letters
+from host_app.commands.syntax import usage
+from host_app.domain.command import Command, Suggestions
+from host_app.domain.errors import SlashdeskError
+from host_app.domain.text import MASK, excerpt
+from host_app.session.completion import Place
+from host_app.session.desk import Desk
+from host_app.session.offers import Choice, CommandOffer, value_choices
+from host_app.ui.composer.editor import ENTER
+from host_app.ui.composer.popup import Popup
+from host_app.ui.images import thumbnail
+from host_app.ui.rows import Row
+from host_app.ui.tasks import Tasks
+
+_STEPS = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_PageDown: 8, Qt.Key.Key_PageUp: -8}
+
+
+class ValueOffer(NamedTuple):
+    place: Place | None
+    names: Sequence[Choice]
+    accept: Callable[[Choice], None]
+    anchor: QWidget
+    left: int = 0
+
+
+class Suggester:
+    def __init__(self, desk: Desk, window: QWidget) -> None:
+        self.popup = Popup(window)
+        self._desk = desk
+        self._tasks = Tasks(self.popup, lambda _: None)
+        self._asking: tuple[Place, asyncio.Task[None]] | None = None
+        self._items: Sequence[Command] | Sequence[Choice] = ()
+        self._accept: Callable[[int], None] = lambda _: None
+        self._values: tuple[ValueOffer, Suggestions, str] | None = None
+        self._subject: object = None
+        self._navigated = self._enter_accepts = self._revealed = False
+        self._icons: LRUCache[tuple[str, str], QImage | None] = LRUCache(256)
+        self.popup.list.chosen.connect(lambda number: self._accept(number))
+
+    def close(self) -> None:
+        self._stop_asking()
+        self.popup.hide()
+        self._subject = self._values = None
+        self._navigated = self._revealed = False
+
+    def offer_commands(
+        self, offer: CommandOffer, anchor: QWidget, accept: Callable[[Command], None], *, enter_accepts: bool
+    ) -> None:
+        self._stop_asking()
+        commands = offer.commands
+
+        def row_at(number: int) -> Row:
+            command = commands[number]
+            about = command.title or command.description[:200]
+            marks = matched_letters(offer.query, command.word, about)
+            right = "Tab" if number == self.popup.list.marked else ""
+            return Row(command.word, about, right, marks, mono=True, icon=self._icon(command))
+
+        # While the text stands still, the highlight stays on its command as others arrive.
+        marked = self._carry_over(offer.query, commands, keep_first=True)
+        self._values, self._enter_accepts = None, enter_accepts
+        self._accept = lambda number: accept(commands[number])
+        self.popup.show_rows(len(commands), row_at, marked, with_detail=True)
+        waiting = [s.name for s in self._desk.directory.catalogue.servers.values() if s.status == "connecting"]
+        found = f"{len(commands):,} found" if commands else "Nothing matches"
+        self.popup.status.setText(found + (f" · connecting to {', '.join(waiting)}" if waiting else ""))
+        self.popup.hint.setText("↑ ↓ choose · Esc closes" if commands else "")
+        self._describe()
+        self.popup.open_beside(anchor, 0, anchor.width())
+
+    def offer_values(self, offer: ValueOffer) -> None:
+        place = offer.place
+        answer, is_final, note = Suggestions(), True, ""
+        try:
+            if place:
+                answer, is_final = self._desk.completer.at_once(place)
+        except SlashdeskError as error:
+            note = str(error)
+        if is_final or not self._asking or self._asking[0] != place:
+            self._stop_asking()
+            if place and not is_final:
+                self._asking = place, self._tasks.start(self._ask(place))
+        self._show_values(offer, answer, note if is_final else "Asking")
+
+    def take_key(self, event: QKeyEvent) -> bool:
+        key, rows = Qt.Key(event.key()), self.popup.list
+        modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        if not self.popup.isVisible():
+            return False
+        if key == Qt.Key.Key_R and modifiers == Qt.KeyboardModifier.ControlModifier:
+            self._reveal()
+        elif key == Qt.Key.Key_Escape:
+            self.close()
+        elif modifiers or not rows.count:
+            return False
+        elif step := _STEPS.get(key):
+            self._navigated = True
+            target = rows.marked + step
+            rows.mark(target % rows.count if abs(step) == 1 else max(0, min(target, rows.count - 1)))
+            self._describe()
+        elif key == Qt.Key.Key_Tab or (key in ENTER and (self._navigated or self._enter_accepts)):
+            self._accept(rows.marked)
+        else:
+            return False
+        return True
+
+    async def _ask(self, place: Place) -> None:
+        try:
+            answer, note = await self._desk.completer.ask(place), ""
+        except SlashdeskError as error:
+            answer, note = self._values[1] if self._values else Suggestions(), str(error)
+        self._asking = None
+        if self._values:
+            self._show_values(self._values[0], answer, note)
+
+    def _stop_asking(self) -> None:
+        if self._asking:
+            self._asking[1].cancel()
+            self._asking = None
+
+    def _show_values(self, offer: ValueOffer, answer: Suggestions, note: str) -> None:
+        self._values, self._enter_accepts = (offer, answer, note), False
+        place, choices = offer.place, list(offer.names)
+        if place:
+            earlier = self._desk.habits.earlier_values(place.command.word, place.argument.name)
+            choices[:0] = value_choices(answer, earlier, place.typed)
+        is_open = self.popup.isVisible() and self._subject and isinstance(self._subject, tuple)
+        if not choices and not (note and (note != "Asking" or is_open)):
+            self._subject = None
+            self.popup.hide()
+            return
+
+        def is_masked(choice: Choice) -> bool:
+            return choice.kind != "name" and not self._revealed and self._desk.completer.is_masked(choice.text)
+
+        def row_at(number: int) -> Row:
+            choice, is_marked = choices[number], number == self.popup.list.marked
+            if is_masked(choice):
+                return Row(MASK, "hidden", "Ctrl+R shows" * is_marked, mono=True)
+            marks = matched_letters(place.typed if place else "", choice.text, "")
+            return Row(choice.text, choice.detail, "Tab" * is_marked, marks, mono=True)
+
+        marked = self._carry_over((place, tuple(offer.names)), choices, keep_first=False)
+        self._accept = lambda number: self._reveal() if is_masked(choices[number]) else offer.accept(choices[number])
+        self.popup.show_rows(len(choices), row_at, marked, with_detail=False)
+        self.popup.heading.setText(excerpt(place.argument.word, 40) if place else "Arguments")
+        about = ("required" if place.argument.required else "optional", place.argument.description) if place else ()
+        self.popup.about.setText("".join(f" · {text}" for text in about if text))
+        self.popup.status.setText(_status(place, answer, note))
+        self.popup.hint.setText("Ctrl+E opens the form" if offer.anchor.objectName() == "composer" else "")
+        self.popup.open_beside(offer.anchor, offer.left, 440)
+
+    def _carry_over(self, subject: object, items: Sequence[Command] | Sequence[Choice], *, keep_first: bool) -> int:
+        """The row to highlight in the new items."""
+        marked, old = self.popup.list.marked, self._items
+        is_same = subject == self._subject and 0 <= marked < len(old) and (keep_first or self._navigated)
+        self._subject, self._items = subject, items
+        found = (number for number, item in enumerate(items) if item[:2] == old[marked][:2]) if is_same else iter(())
+        if (number := next(found, None)) is None:
+            self._navigated = False
+        return number or 0
+
+    def _describe(self) -> None:
+        if self._items and isinstance(command := self._items[self.popup.list.marked], Command):
+            self.popup.usage.setText(usage(command))
+            arguments = " · ".join(f"{a.word}: {a.description}" for a in command.arguments[:8] if a.description)
+            lines = (
+                excerpt(command.description, 215),
+                excerpt(arguments, 110 if len(command.description) > 105 else 215),
+            )
+            self.popup.description.setText("\n".join(filter(None, lines)))
+
+    def _reveal(self) -> None:
+        self._revealed = True
+        self.popup.list.viewport().update()
+
+    def _icon(self, command: Command) -> QImage | None:
+        """Only rows that are painted have their icon loaded."""
+        key = (command.server, command.icon)
+
+        async def load() -> None:
+            if data := await self._desk.directory.icon(command):
+                self._icons[key] = thumbnail(data, QSize(16, 16), self.popup.devicePixelRatio())
+                self.popup.list.viewport().update()
+
+        if command.icon and key not in self._icons:
+            self._icons[key] = None
+            self._tasks.start(load())
+        return self._icons.get(key)
+
+
+def _status(place: Place | None, answer: Suggestions, note: str) -> str:
+    if not place or (note and note != "Asking"):
+        return note
+    if note:
+        return f"Asking {place.command.server}…"
+    if not answer.values:
+        return ""
+    total = f" of {answer.total:,}" if answer.total is not None else ""
+    return f"{len(answer.values)}{total} from {place.command.server}" + " · more available" * answer.has_more

@@ -1,0 +1,58 @@
+"""Rows, columns and frames, written as expressions."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
+
+STRETCH = None
+Item = QWidget | QLayout | int | None
+"""A number is that much space."""
+Margins = int | tuple[int, int, int, int]
+
+
+def row(*items: Item, gap: int = 8, margins: Margins = 0, grow: QWidget | QLayout | None = None) -> QBoxLayout:
+    return _filled(QHBoxLayout(), items, gap, margins, grow)
+
+
+def column(*items: Item, gap: int = 8, margins: Margins = 0, grow: QWidget | QLayout | None = None) -> QBoxLayout:
+    return _filled(QVBoxLayout(), items, gap, margins, grow)
+
+
+def frame(name: str, layout: QLayout) -> QFrame:
+    """`name` selects its look in the style sheet."""
+    made = QFrame()
+    made.setObjectName(name)
+    made.setLayout(layout)
+    return made
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(frame("page", layout))
+    return area
+
+
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+        elif inner := item.layout():
+            clear(inner)
+            inner.deleteLater()
+
+
+def _filled(box: QBoxLayout, items: tuple[Item, ...], gap: int, margins: Margins, grow: object) -> QBoxLayout:
+    box.setSpacing(gap)
+    box.setContentsMargins(*(margins if isinstance(margins, tuple) else (margins,) * 4))
+    for item in items:
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, int):
+            box.addSpacing(item)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, int(item is grow))
+        else:
+            box.addWidget(item, int(item is grow))
+    return box

@@ -1,0 +1,165 @@
+"""The review: every message in full, where it comes from and where it goes."""
+
+import time
+from collections import deque
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from host_app.domain.expansion import Approved
+from host_app.domain.message import Media, estimate_tokens
+from host_app.domain.text import count, excerpt
+from host_app.session.chat import CONTINUE
+from host_app.session.review import Item, Review
+from host_app.ui.layout import STRETCH, column, frame, row, scrolling
+from host_app.ui.plain import Button, Chips, Elided, Label, checkbox, restyle
+from host_app.ui.review.card import Card
+from host_app.ui.review.question import ConsentDialog
+from host_app.ui.review.source import SourceView, diff_tints
+
+_LISTED_WARNINGS = 4
+_SLICE = 0.015
+
+
+class ReviewDialog(ConsentDialog):
+    def __init__(self, parent: QWidget, review: Review) -> None:
+        command, context = review.screened.call.command, review.context
+        super().__init__(parent, f"Review {excerpt(command.word, 200)}")
+        self.review = review
+        self.approved: Approved | None = None
+        self.cards: list[Card] = []
+        self._waiting = deque(review.items)
+        self._sends = command.kind == "prompt" and context.endpoint is not None
+
+        goes = f"goes to {context.endpoint}" if context.endpoint else "no model is connected, so nothing is sent"
+        self.route = Label(
+            f"From {context.server.name} ({excerpt(context.server.source, 400)}) · {goes}", "muted", wrap=True
+        )
+        self.chips = Chips()
+        self.show_changes = Button("Show changes", self._toggle_changes, "link")
+        facts = row(self.chips, self.show_changes, grow=self.chips)
+        head = column(Elided(self.windowTitle(), "title"), self.route, 4, facts, gap=3, margins=(18, 16, 18, 10))
+
+        self._banner_title, self.banner_text = Label(kind="strong"), Label(wrap=True)
+        self.banner_text.setMaximumHeight(130)
+        self._banner = frame("banner", column(self._banner_title, self.banner_text, gap=3, margins=(18, 10, 18, 10)))
+
+        self.diff = SourceView("Changes since the last approval", tallest=240)
+        self._diff_card = frame("card", column(self.diff, margins=8))
+        self._cards = column(gap=10)
+        self._legend = Label(kind="muted", wrap=True)
+        self._body = scrolling(
+            column(self._diff_card, self._cards, self._legend, STRETCH, gap=10, margins=(18, 6, 18, 10))
+        )
+        self._body.setAccessibleName("Messages")
+
+        self.read = QCheckBox("I have &read the warnings (Alt+R)")
+        self.read.clicked.connect(review.acknowledge)
+        self.skip = checkbox("Skip this review while the server's text stays the same", review.wants_grant, "muted")
+        self.refuse = Button("Reject", self.reject, key="Esc")
+        self.insert_only = self.agreeing("Insert only", lambda: self._approve(send=False))
+        main = "Insert and send" if self._sends else "Attach" if command.kind == "resource" else "Insert"
+        self.insert = self.agreeing(main, lambda: self._approve(send=self._sends), is_main=True)
+        buttons = row(self.refuse, STRETCH, self.insert_only, self.insert)
+        footer = frame("footer", column(self.read, self.skip, buttons, margins=(18, 11, 18, 13)))
+        self.setLayout(column(head, self._banner, self._body, footer, gap=0, grow=self._body))
+
+        self._diff_card.hide()
+        self.show_changes.setVisible(bool(context.changes.diff))
+        self.insert_only.setVisible(self._sends)
+        room = self.screen().availableSize()
+        self.resize(min(700, room.width() - 40), min(600, room.height() - 60))
+        review.changed.connect(self._refresh)
+        self._add_cards()
+        self._body.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        editing = [card for card in self.cards if card.is_editing]
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if editing and is_enter and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            editing[0].toggle_editing()  # The screened edit is shown before anything can be approved.
+            self.disarm()
+        else:
+            super().keyPressEvent(event)
+
+    def _add_cards(self) -> None:
+        """A slice at a time, so that a thousand messages do not hold the window."""
+        deadline = time.monotonic() + _SLICE
+        while self._waiting and time.monotonic() < deadline:
+            self._add_card(self._waiting.popleft())
+        if self._waiting:
+            QTimer.singleShot(0, self, self._add_cards)
+        else:
+            self.setTabOrder(self._body, self.cards[0].include if self.cards else self.refuse)
+        if not self._waiting or not self.isVisible():
+            self._refresh()
+
+    def _add_card(self, item: Item) -> None:
+        card = Card(self.review, item)
+        card.fetched.connect(self._add_fetched)
+        card.editing_changed.connect(self._refresh)
+        at = min(self.review.items.index(item), len(self.cards))
+        self.cards.insert(at, card)
+        self._cards.insertWidget(at, card)
+
+    def _add_fetched(self, items: list[Item]) -> None:
+        self._waiting.extendleft(reversed(items))
+        self.disarm()
+        self._add_cards()
+
+    def _refresh(self) -> None:
+        review = self.review
+        warnings, blockers, messages = review.warnings, review.blockers, review.messages
+        listed = blockers or warnings
+        more = f"\nand {len(listed) - _LISTED_WARNINGS:,} more, each under its message" * (
+            len(listed) > _LISTED_WARNINGS
+        )
+        self._banner_title.setText("Blocked: this cannot be inserted" if blockers else count(len(warnings), "warning"))
+        self.banner_text.setText("\n".join(excerpt(f.message, 170) for f in listed[:_LISTED_WARNINGS]) + more)
+        self._banner.setVisible(bool(listed))
+        self.chips.set_chips(self._facts())
+        self.read.setVisible(bool(warnings) and not blockers)
+        self.read.setChecked(review.is_acknowledged)
+        self.skip.setVisible(review.can_grant)
+        is_open = review.can_approve and not self._waiting and not any(card.is_editing for card in self.cards)
+        self.insert.setEnabled(is_open)
+        self.insert_only.setEnabled(is_open)
+        restyle(self.refuse, "kind", "primary" * (bool(listed) and not review.can_approve))
+        legend = (
+            "Highlighted text is yours. The server wrote the rest."
+            if review.has_own_words
+            else "The server wrote all of this."
+        )
+        if messages and messages[-1].role == "assistant" and self._sends:
+            legend += f" It ends in the assistant's turn, so sending adds “{CONTINUE}” as yours."
+        self._legend.setText("" if blockers and not self.cards else legend)
+
+    def _facts(self) -> list[tuple[str, str]]:
+        review, changes = self.review, self.review.context.changes
+        messages = review.messages
+        media = sum(isinstance(message.content, Media) for message in messages)
+        characters = count(sum(len(message.text) for message in messages), "character")
+        size = f"{characters}, about {count(sum(estimate_tokens(message.text) for message in messages), 'token')}"
+        facts = [(count(len(messages), "message"), "muted"), (size + ", plus media" * bool(media), "muted")]
+        if not review.warnings:
+            facts.append((count(len(review.findings), "note") if review.findings else "No findings", "muted"))
+        if changes.diff:
+            day = time.localtime(changes.since)
+            facts.append((f"Changed since {day.tm_mday} {time.strftime('%b', day)}", "warning"))
+        elif review.screened.call.command.kind == "prompt":
+            facts.append(("Server text as last approved" if changes.since else "Not approved before", "muted"))
+        return facts if review.items else []
+
+    def _toggle_changes(self) -> None:
+        is_opening = not self._diff_card.isVisible()
+        if is_opening:
+            self.diff.show_text(diff := self.review.context.changes.diff, diff_tints(diff))
+            self._body.verticalScrollBar().setValue(0)
+        self._diff_card.setVisible(is_opening)
+        self.show_changes.relabel("Hide changes" if is_opening else "Show changes")
+
+    def _approve(self, *, send: bool) -> None:
+        self.review.wants_grant = self.skip.isChecked()
+        self.approved = self.review.approve(send=send)
+        self.accept()

@@ -1,0 +1,147 @@
+"""A list whose rows are painted on demand, so that its cost does not grow with its length."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFont, QFontMetricsF, QImage, QKeyEvent, QPainter, QTextCharFormat, QTextLayout, QTextOption
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
+
+from host_app.ui.growing import units
+from host_app.ui.plain import draw_box, tooltip
+from host_app.ui.theme import CODE, SMALL, colour, font
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+
+
+class Row(NamedTuple):
+    text: str
+    detail: str = ""
+    right: str = ""
+    marks: Sequence[Sequence[int]] = ((), ())
+    """The letters to mark in the text and in the detail."""
+    mono: bool = False
+    is_heading: bool = False
+    dot: str = ""
+    right_ink: str = "muted"
+    icon: QImage | None = None
+    tip: str = ""
+
+
+class _Model(QAbstractListModel):
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.count = 0
+        self.row_at: Callable[[int], Row] = lambda _: Row("")
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return self.count
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.AccessibleTextRole:
+            return ", ".join(filter(None, self.row_at(index.row())[:3]))
+        return tooltip(self.row_at(index.row()).tip) or None if role == Qt.ItemDataRole.ToolTipRole else None
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, view: "RowList") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        view, rect = self._view, QRectF(option.rect)
+        row = view.row_at(index.row())
+        painter.save()
+        has_focus = bool(option.state & QStyle.StateFlag.State_HasFocus)
+        if index.row() == view.marked or has_focus:
+            draw_box(painter, rect, view.mark_colour if index.row() == view.marked else "", "accent" * has_focus)
+        rect.adjust(10, 0, -10, 0)
+        if row.dot:
+            draw_box(painter, QRectF(rect.left(), rect.center().y() - 4.5, 9, 9), row.dot, radius=4.5)
+            rect.setLeft(rect.left() + 17)
+        if row.icon:
+            painter.drawImage(QRectF(rect.left(), rect.center().y() - 8, 16, 16), row.icon)
+            rect.setLeft(rect.left() + 22)
+        if row.right:
+            width = min(QFontMetricsF(font(SMALL)).horizontalAdvance(row.right) + 1, rect.width() / 2)
+            _draw(painter, rect.adjusted(rect.width() - width, 0, 0, 0), row.right, font(SMALL), row.right_ink)
+            rect.setRight(rect.right() - width - 10)
+        main = font(SMALL) if row.is_heading else font(CODE, mono=True) if row.mono else font()
+        used = _draw(painter, rect, row.text, main, "muted" if row.is_heading else "text", row.marks[0])
+        if row.detail:
+            _draw(painter, rect.adjusted(used + 10, 0, 0, 0), row.detail, font(SMALL), "muted", row.marks[1])
+        painter.restore()
+
+
+def _draw(painter: QPainter, rect: QRectF, text: str, face: QFont, ink: str, marks: Sequence[int] = ()) -> float:
+    text = QFontMetricsF(face).elidedText(text[:300], Qt.TextElideMode.ElideRight, max(rect.width(), 0))
+    layout = QTextLayout(text, face)
+    option = QTextOption()
+    option.setWrapMode(QTextOption.WrapMode.NoWrap)
+    option.setTextDirection(Qt.LayoutDirection.LeftToRight)
+    layout.setTextOption(option)
+    marked = QTextCharFormat()
+    marked.setFontWeight(QFont.Weight.Bold)
+    marked.setForeground(colour("accent"))
+    ranges = []
+    for at in marks:
+        ranges.append(piece := QTextLayout.FormatRange())
+        piece.start, piece.length, piece.format = units(text[:at]), units(text[at : at + 1]), marked
+    layout.setFormats(ranges)
+    layout.beginLayout()
+    line = layout.createLine()
+    layout.endLayout()
+    painter.setPen(colour(ink))
+    layout.draw(painter, QPointF(rect.left(), round(rect.center().y() - line.height() / 2)))
+    return line.naturalTextWidth()
+
+
+class RowList(QTableView):
+    """A table of one column, because a list view visits every row when it is laid out."""
+
+    chosen = Signal(int)
+
+    def __init__(self, name: str, row_height: int = 30, mark_colour: str = "tint") -> None:
+        super().__init__()
+        self.marked = -1
+        self.mark_colour = mark_colour
+        self.row_height = row_height
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setItemDelegate(_Painter(self))
+        self.setAccessibleName(name)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.horizontalHeader().hide()
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(row_height)
+        self.clicked.connect(lambda index: self.chosen.emit(index.row()))
+
+    @property
+    def count(self) -> int:
+        return self._model.count
+
+    def row_at(self, number: int) -> Row:
+        return self._model.row_at(number)
+
+    def show_rows(self, count: int, row_at: Callable[[int], Row], marked: int = -1) -> None:
+        self._model.beginResetModel()
+        self._model.count, self._model.row_at = count, row_at
+        self._model.endResetModel()
+        self.mark(marked)
+
+    def mark(self, number: int) -> None:
+        self.marked = number
+        self.setCurrentIndex(self._model.index(number))
+        self.viewport().update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and self.currentIndex().isValid():
+            self.chosen.emit(self.currentIndex().row())
+        else:
+            super().keyPressEvent(event)

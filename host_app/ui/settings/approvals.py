@@ -1,0 +1,39 @@
+"""The page that lists and revokes standing approvals, and shows the log of decisions."""
+
+import time
+
+from PySide6.QtWidgets import QWidget
+
+from host_app.store.approvals import Grant
+from host_app.ui.layout import frame, row
+from host_app.ui.plain import Button, Elided, Label
+from host_app.ui.review.source import SourceView
+from host_app.ui.settings.page import Page
+
+
+def _when(at: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
+
+
+class ApprovalsPage(Page):
+    def build(self) -> None:
+        self.revoke: dict[str, Button] = {}
+        grants = [self._grant(grant) for grant in self.desk.approvals.grants()]
+        nothing = Label("None. A review offers one when its prompt has no warnings.", "muted", wrap=True)
+        lines = (f"{_when(d.at)}  {d.word}  {d.decision}" for d in self.desk.approvals.decisions())
+        self.log = SourceView("Decisions", "\n".join(lines) or "None yet.", 300)
+        about = Label("The log holds no content. Rejections are listed only until you quit.", "muted", wrap=True)
+        self.add(Label("Standing approvals", "strong"), *(grants or [nothing]))
+        self.add(6, Label("Decisions", "strong"), about, frame("card", row(self.log, margins=6)))
+
+    def _grant(self, grant: Grant) -> QWidget:
+        def revoke() -> None:
+            with self.tasks.reporting():
+                self.desk.approvals.revoke(grant.key)
+                self.desk.approvals.log(grant.label, "revoked")
+                card.hide()
+
+        label = Elided(grant.label)
+        button = self.revoke[grant.key] = Button("Revoke", revoke, "link")
+        card = frame("card", row(label, Label(_when(grant.given), "muted"), button, margins=10, grow=label))
+        return card

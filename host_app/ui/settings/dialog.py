@@ -1,0 +1,47 @@
+"""The settings: a list of pages, each built when it is first shown."""
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
+
+from host_app.session.desk import Desk
+from host_app.ui.fields import LinesBox
+from host_app.ui.layout import column, frame, row
+from host_app.ui.plain import Button
+from host_app.ui.rows import Row, RowList
+from host_app.ui.settings.approvals import ApprovalsPage
+from host_app.ui.settings.model import ModelPage
+from host_app.ui.settings.page import Page
+from host_app.ui.settings.privacy import PrivacyPage
+
+_PAGES: dict[str, type[Page]] = {"Model": ModelPage, "Privacy": PrivacyPage, "Approvals": ApprovalsPage}
+
+
+class SettingsDialog(QDialog):
+    def __init__(self, parent: QWidget, desk: Desk, page: str = "") -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Settings")
+        self._desk = desk
+        self._built: dict[str, Page] = {}
+        self._stack = QStackedWidget()
+        titles = list(_PAGES)
+        self._list = RowList("Pages", 34, "hover")
+        self._list.show_rows(len(titles), lambda number: Row(titles[number]))
+        self._list.chosen.connect(lambda number: self.show_page(titles[number]))
+        side = frame("sidebar", column(self._list, Button("Close", self.reject, "row", "Esc"), margins=12))
+        side.setFixedWidth(164)
+        self.setLayout(row(side, self._stack, gap=0, grow=self._stack))
+        self.resize(self.screen().availableSize().boundedTo(QSize(860, 620)))
+        self.show_page(page or titles[0])
+
+    def show_page(self, title: str) -> Page:
+        if title not in self._built:
+            self._built[title] = _PAGES[title](self._desk, title)
+            self._stack.addWidget(self._built[title])
+        self._stack.setCurrentWidget(self._built[title])
+        self._list.mark(list(_PAGES).index(title))
+        return self._built[title]
+
+    def done(self, result: int) -> None:
+        for box in self.findChildren(LinesBox):
+            box.commit()
+        super().done(result)

@@ -1,0 +1,38 @@
+"""The page for what completion sends and shows, and for the addresses that each server may name."""
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from host_app.domain.command import spell
+from host_app.ui.fields import LinesBox, labelled
+from host_app.ui.layout import STRETCH, column, frame, row
+from host_app.ui.plain import Button, Label, checkbox
+from host_app.ui.settings.page import Page
+
+
+class PrivacyPage(Page):
+    def build(self) -> None:
+        self.switches: dict[str, QCheckBox] = {}
+        self.patterns = LinesBox(self.desk.settings.current.mask, lambda lines: self.save(("mask",), lines or None))
+        self.forget = Button("Forget earlier values and lines", self._forget)
+        about = "Keys and e-mail addresses are always masked. Add your own patterns, one to a line, such as project-*."
+        self.add(labelled("Mask suggestions that hold", self.patterns, about), row(self.forget, STRETCH))
+        self.add(*map(self._server, self.desk.directory.catalogue.servers))
+
+    def _server(self, name: str) -> QWidget:
+        policy = self.desk.settings.current.policy(name)
+        switch = self.switches[name] = checkbox("Ask it for suggestions while I type", policy.completions)
+        switch.toggled.connect(lambda is_on: self.save(("servers", name, "completions"), is_on))
+        uris = LinesBox(
+            policy.allowed_uris, lambda lines: self.save(("servers", name, "allowed_uris"), lines or None), 32
+        )
+        uris.setAccessibleName(f"Addresses that {name} may name")
+        uris.setPlaceholderText("Any")
+        about = Label(
+            "Resource addresses that it may name, one pattern to a line, such as file:///srv/docs/*", "muted", wrap=True
+        )
+        return frame("card", column(Label(spell(name), "strong"), switch, about, uris, gap=5, margins=12))
+
+    def _forget(self) -> None:
+        with self.tasks.reporting():
+            self.desk.habits.forget()
+            self.forget.relabel("Forgotten")

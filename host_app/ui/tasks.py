@@ -1,0 +1,74 @@
+"""Runs a widget's coroutines, and lets them await dialogs."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from shiboken6 import isValid
+
+from host_app.domain.errors import SlashdeskError
+
+
+class Tasks:
+    """They end with their owner. An error meant for the user goes to `report`, any other to the loop's handler."""
+
+    def __init__(self, owner: QWidget, report: Callable[[str], object]) -> None:
+        self._report = report
+        self._running: set[asyncio.Task[Any]] = set()
+        self.is_alive = True
+        owner.destroyed.connect(lambda: self._end())
+
+    def start(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[Any]:
+        task = asyncio.ensure_future(work)
+        self._running.add(task)
+        task.add_done_callback(self._finished)
+        return task
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """The same handling for code that does not wait."""
+        try:
+            yield
+        except SlashdeskError as error:
+            self._report(str(error))
+
+    def _end(self) -> None:
+        self.is_alive = False
+        for task in self._running:
+            task.cancel()
+
+    def _finished(self, task: asyncio.Task[Any]) -> None:
+        self._running.discard(task)
+        if not task.cancelled() and (error := task.exception()) and self.is_alive:
+            with self.reporting():
+                raise error
+
+
+async def answer(dialog: QDialog) -> bool:
+    """Opens the dialog and says whether it was accepted. `exec()` would hang the other tasks."""
+    result: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+    dialog.finished.connect(lambda code: None if result.done() else result.set_result(code))
+    parent = dialog.parentWidget()
+    dialog.open()
+    dialog.activateWindow()
+    try:
+        return await result == QDialog.DialogCode.Accepted
+    finally:
+        if isValid(dialog):  # It is not, if its window went first.
+            dialog.hide()
+            dialog.deleteLater()
+            if parent:
+                parent.window().activateWindow()
+
+
+async def choose_file(parent: QWidget, title: str, *, save_as: str = "", kinds: str = "") -> Path | None:
+    dialog = QFileDialog(parent.window(), title, filter=kinds)
+    if save_as:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.selectFile(save_as)
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return Path(dialog.selectedFiles()[0]) if await answer(dialog) else None

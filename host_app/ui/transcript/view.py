@@ -1,0 +1,210 @@
+"""The transcript: one text document that holds a sliding range of the conversation."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from cachetools import LRUCache
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QSize, Qt, QTimer, QUrl, Signal
+from PySide6.QtGui import QImage, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QTextImageFormat
+from PySide6.QtWidgets import QTextBrowser
+
+from host_app.ui.images import thumbnail
+from host_app.ui.tasks import Tasks
+from host_app.ui.theme import COLUMN
+from host_app.ui.transcript.code import Lexers
+from host_app.ui.transcript.markdown import OPEN
+from host_app.ui.transcript.outline import Key, Outline
+from host_app.ui.transcript.piece import Piece
+from host_app.ui.transcript.sheet import Sheet
+from host_app.ui.transcript.styles import Styles
+from host_app.ui.transcript.writer import Writer
+
+_FRAME_MS = 50
+_LINE = 17
+_STEP = 40
+
+
+class Transcript(QTextBrowser):
+    acted = Signal(int, str)
+    """An entry's number, and what the user asked of it."""
+    link_chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.outline: Outline | None = None
+        self._start: Key = (0, 0)
+        self._stop: Key | None = None
+        """None while the range runs to the conversation's end."""
+        self._follows = True
+        self._is_drawing = False
+        self._tasks = Tasks(self, lambda _: None)
+        self._pictures: LRUCache[str, QImage | None] = LRUCache(16)
+        self._writer = Writer(Lexers(self._lexer_loaded), self._picture)
+        self._sheet = Sheet(self.document(), self._writer)
+        self._timer = QTimer(self, singleShot=True, interval=_FRAME_MS)
+        self._timer.timeout.connect(self.draw)
+        self.setAccessibleName("Conversation")
+        self.setOpenLinks(False)
+        self.setUndoRedoEnabled(False)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.document().setDocumentMargin(0)
+        self.textCursor().setBlockCharFormat(self._writer.styles["tiny"])
+        self.anchorClicked.connect(self._clicked)
+        self.verticalScrollBar().valueChanged.connect(self._scrolled)
+        self.verticalScrollBar().sliderReleased.connect(self._scrolled)
+
+    def show_outline(self, outline: Outline) -> None:
+        self.outline = outline
+        self._sheet.show([])
+        self.go_to_end()
+
+    def go_to_end(self) -> None:
+        if self.outline:
+            self._stop, self._follows = None, True
+            self._start = self.outline.before(self.outline.end, self._screenful + _STEP / 2)
+            self.draw()
+
+    def draw_soon(self) -> None:
+        """Tokens that come within one frame are drawn together."""
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def draw(self, is_stale: Callable[[Piece], bool] = lambda _: False) -> None:
+        """The view follows the end only if it was there. Otherwise the text under the eye stays put."""
+        if not (outline := self.outline):
+            return
+        bar = self.verticalScrollBar()
+        anchor = None if self._follows else self._sheet.key_at(self.cursorForPosition(QPoint(0, 0)).position())
+        before = self._sheet.top_of(anchor)
+        if not self.textCursor().hasSelection():
+            self._trim(outline, anchor)
+        self._is_drawing, value = True, bar.value()
+        self._sheet.show(list(outline.forward(self._start, self._stop or outline.end)), is_stale)
+        bar.setMaximum(max(0, int(self.document().size().height()) - self.viewport().height()))
+        after = self._sheet.top_of(anchor)
+        moved = round(after - before) if before is not None and after is not None else 0
+        bar.setValue(bar.maximum() if self._follows else value + moved)
+        self._is_drawing = False
+
+    def restyle(self, zoom: float | None = None) -> None:
+        self._writer.styles = Styles(zoom or self._writer.styles.zoom)
+        self.draw(lambda _: True)
+
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        """Always an image, because for anything else Qt would go on to read a file of that name."""
+        return self._pictures.get(QUrl(name).toString()) or QImage(1, 1, QImage.Format.Format_Alpha8)
+
+    def createMimeDataFromSelection(self) -> QMimeData:
+        data = QMimeData()
+        data.setText(self.textCursor().selection().toPlainText())
+        return data
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_End:
+            self.go_to_end()
+        elif event.key() == Qt.Key.Key_Home:
+            self.go_to((0, 0))
+        else:
+            super().keyPressEvent(event)
+
+    def go_to(self, key: Key) -> None:
+        if outline := self.outline:
+            self._follows = False
+            self._sheet.show([])
+            self._start, self._stop = (outline.before(key, _STEP / 2), outline.after(key, self._screenful + _STEP / 2))
+            self._stop = None if self._stop == outline.end else self._stop
+            self.draw()
+            self.verticalScrollBar().setValue(int(self._sheet.top_of(key) or 0) - 60)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        first, last = (self.cursorForPosition(QPoint(0, y)).position() for y in (0, self.viewport().height()))
+        with QPainter(self.viewport()) as painter:
+            painter.translate(0, -self.verticalScrollBar().value())
+            self._sheet.paint_boxes(painter, first, last)
+        super().paintEvent(event)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            side = max(24, (self.width() - COLUMN) // 2)
+            self.setViewportMargins(side, 0, side - self.verticalScrollBar().sizeHint().width(), 0)
+        elif event.type() == QEvent.Type.Wheel:  # Over the margins too.
+            self.wheelEvent(event)  # type: ignore[arg-type]
+            return True
+        return super().event(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._is_drawing = True
+        super().resizeEvent(event)
+        self._is_drawing = False
+        is_wider = self._writer.width != self.viewport().width()
+        self._writer.width = self.viewport().width()
+        if self._follows and self.outline:
+            self._start = min(self._start, self.outline.before(self.outline.end, self._screenful + _STEP / 2))
+        self.draw(lambda piece: is_wider and bool(piece.right))
+
+    @property
+    def _screenful(self) -> float:
+        return self.height() / (_LINE * self._writer.styles.zoom)
+
+    def _trim(self, outline: Outline, anchor: Key | None) -> None:
+        """Lets go of what is far from the eye."""
+        reach = self._screenful + 2 * _STEP
+        if sum(placed.piece.weight for placed in self._sheet.placed) > 2 * reach or self._follows:
+            self._start = max(self._start, outline.before(anchor or outline.end, reach))
+            if anchor and (stop := outline.after(anchor, reach + _STEP)) < (self._stop or outline.end):
+                self._stop = stop
+
+    def _scrolled(self) -> None:
+        bar = self.verticalScrollBar()
+        if self._is_drawing or not (outline := self.outline):
+            return
+        self._follows = self._stop is None and bar.value() >= bar.maximum() - 4
+        if bar.isSliderDown():
+            return
+        if bar.value() < _STEP * _LINE / 4 and self._start > (0, 0):
+            self._start = outline.before(self._start, _STEP)
+            self.draw()
+        elif self._stop and bar.value() > bar.maximum() - _STEP * _LINE / 4:
+            stop = outline.after(self._stop, _STEP)
+            self._stop = None if stop == outline.end else stop
+            self.draw()
+
+    def _clicked(self, url: QUrl) -> None:
+        target = bytes(url.toEncoded().data()).decode()
+        if target.startswith(OPEN):
+            self.link_chosen.emit(target.removeprefix(OPEN))
+            return
+        _, entry, action = target.split(":", 2)
+        if action == "fold" and self.outline:
+            self.outline.unfolded ^= {int(entry)}
+            self._follows = False
+            self._stop = self.outline.after((int(entry), 0), self._screenful + _STEP)
+            self._stop = None if self._stop == self.outline.end else self._stop
+            self.draw()
+            self._scrolled()
+        else:
+            self.acted.emit(int(entry), action)
+
+    def _lexer_loaded(self, language: str) -> None:
+        if self._tasks.is_alive:
+            self.draw(lambda piece: piece.kind == "code" and piece.style == language)
+
+    def _picture(self, data: bytes) -> QTextImageFormat | None:
+        name = f"picture:{hash(data)}"
+
+        async def decode() -> None:
+            self._pictures[name] = await asyncio.to_thread(thumbnail, data, QSize(420, 280), self.devicePixelRatio())
+            self.draw(lambda piece: piece.data == data)
+
+        if name not in self._pictures:
+            self._pictures[name] = None
+            self._tasks.start(decode())
+        if not (image := self._pictures[name]) or image.isNull():
+            return None
+        picture = QTextImageFormat()
+        picture.setName(name)
+        picture.setWidth(image.deviceIndependentSize().width())
+        picture.setHeight(image.deviceIndependentSize().height())
+        return picture
