@@ -17,16 +17,18 @@ _PLAIN = re.compile(r"[\w./{}-]*", re.ASCII)
 
 def spell(name: str, reserved: str = "") -> str:
     """A name as one typable word: what would split it or hide in it is percent-encoded."""
-    if _PLAIN.fullmatch(name):
+    if _PLAIN.fullmatch(name) and not ("/" in reserved and "/" in name):
         return name
     return "".join(
-        quote(c, errors="surrogatepass") if c in ' %"' or c in reserved or not c.isprintable() or _BLANK.match(c) else c
+        quote(c, "", errors="surrogatepass")
+        if c in ' %"' or c in reserved or not c.isprintable() or _BLANK.match(c)
+        else c
         for c in name
     )
 
 
 def word_for(kind: Kind, server: str, name: str) -> str:
-    return f"{'@' if kind == 'resource' else '/'}{spell(server, ':')}:{spell(name)}"
+    return f"{'@' if kind == 'resource' else '/'}{spell(server, ':/')}:{spell(name)}"
 
 
 # Named tuples, because a catalogue holds tens of thousands and is loaded while the window opens.

@@ -26,13 +26,8 @@ _KEYS = {
     **{f"gh{kind}_": r"[A-Za-z0-9]{30,}" for kind in "pousr"},
     **{f"xox{kind}-": r"[A-Za-z0-9-]{20,}" for kind in "abprs"},
 }
-# Each pattern starts with a literal, which lets `re` skip to it, and only then looks behind.
-_KEY_PATTERNS = {
-    prefix: re.compile(rf"{prefix}(?<![A-Za-z0-9]{prefix})(?<![\w-]eyJ)({rest})", re.ASCII)
-    for prefix, rest in _KEYS.items()
-}
 _ALSO_WORDS = {"ASIA": r"[A-Z0-9]{2}", "npm_": r"[A-Z0-9]", "pypi-": "AgE"}
-_KEY_START = re.compile(
+_KEY_START = (
     r"(?<![A-Za-z0-9])(?:-----BEGIN|" + "|".join(prefix + _ALSO_WORDS.get(prefix, "") for prefix in _KEYS) + ")"
 )
 _PRIVATE_KEY = re.compile(
@@ -40,10 +35,8 @@ _PRIVATE_KEY = re.compile(
 )
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,64}+:([^\s/@]{3,256}+)@")
 _NAMES = ("password", "passwd", "secret", "token", "apikey", "api_key", "api-key", "access_key", "private_key")
-_ASSIGNED = {
-    name: re.compile(rf"""{name}(?:_key)?["']?[ \t]{{0,3}}[:=][ \t]{{0,3}}["']?([\w+/=.!@#%^*~-]{{8,}}+)(?![(\[])""")
-    for name in _NAMES
-} | {"bearer": re.compile(r"bearer ([\w+/=.~-]{16,}+)")}
+_ASSIGNED = r"""(?:_key)?["']?[ \t]{0,3}[:=][ \t]{0,3}["']?([\w+/=.!@#%^*~-]{8,}+)(?![(\[])"""
+_BEARER = r"bearer ([\w+/=.~-]{16,}+)"
 _PLACEHOLDER = re.compile(r"example|your|xxxx|\*\*\*|\.\.\.|changeme|placeholder|^[<{$%\[]|^pass(word)?$", re.I)
 _SECRET_NAME = re.compile(r"(?:^|[^a-z])(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|private).?key)$", re.I)
 _AT_DOMAIN = re.compile(r"@(?<=[\w.+-]@)(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}\b")
@@ -61,12 +54,14 @@ def secret_spans(text: str) -> list[Span]:
 
 def _secrets(text: str) -> Iterator[Span]:
     yield from (match.span() for match in _PRIVATE_KEY.finditer(text) if len(match[0]) > 80)
-    for pattern in _KEY_PATTERNS.values():
-        yield from (match.span() for match in pattern.finditer(text) if _looks_random(match[1]))
+    # A pattern is compiled only once its literal start is seen. It looks behind after that, so `re` can skip ahead.
+    for prefix in (prefix for prefix in _KEYS if prefix in text):
+        keys = re.finditer(rf"{prefix}(?<![A-Za-z0-9]{prefix})(?<![\w-]eyJ)({_KEYS[prefix]})", text, re.ASCII)
+        yield from (match.span() for match in keys if _looks_random(match[1]))
     yield from (match.span(1) for match in _URL_PASSWORD.finditer(text) if not _PLACEHOLDER.search(match[1]))
     lower = lowered(text)
-    for pattern in _ASSIGNED.values():
-        for match in pattern.finditer(lower):
+    for pattern in (_BEARER, *(name + _ASSIGNED for name in _NAMES if name in lower)):
+        for match in re.finditer(pattern, lower):
             value = text[match.start(1) : match.end(1)]
             # `token = self.token2` is code: a name with dots or underscores, all in lower case.
             is_code = value.replace(".", "_").isidentifier() and value.islower() and not value.isalnum()
@@ -111,7 +106,7 @@ def holds_secret(name: str, value: str) -> bool:
 
 def may_become_secret(name: str, value: str) -> bool:
     """Also true of the first letters of a key, so that none of it leaves while it is typed."""
-    return _KEY_START.search(value) is not None or holds_secret(name, value)
+    return re.search(_KEY_START, value) is not None or holds_secret(name, value)
 
 
 def is_sensitive(value: str, patterns: Sequence[str]) -> bool:

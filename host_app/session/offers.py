@@ -60,6 +60,7 @@ def name_choices(line: Line, cursor: int) -> list[Choice]:
         return []
     taken = {f.argument for f in line.fields if f.start != cursor - len(word)}
     taken |= {field.argument} if field else set()
+    taken |= set() if word else {argument for argument in line.command.arguments if argument.required}
     return [
         Choice("name", f"{argument.word}=", argument.description or ("required" if argument.required else "optional"))
         for argument in line.command.arguments

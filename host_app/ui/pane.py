@@ -69,6 +69,10 @@ class Pane(QWidget):
         self._pages.addWidget(view)
         return view
 
+    @property
+    def is_busy(self) -> bool:
+        return self._running is not None or self.chat.is_replying
+
     def show_chat(self, chat: Chat) -> None:
         self._disconnect()
         self.chat, self._disconnect = chat, chat.changed.connect(self._chat_changed)

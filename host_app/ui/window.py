@@ -18,6 +18,7 @@ from host_app.ui.tasks import Tasks, answer
 
 # Not needed for the first paint, and too slow to load at a key press.
 _LOADED_LATER = (
+    "host_app.safety.unicode_rules",
     "host_app.ui.transcript.view",
     "host_app.session.run",
     "host_app.ui.review.consent",

@@ -143,8 +143,10 @@ class Composer(QFrame):
         line = self.line = self._desk.directory.catalogue.read(text) if wants_list else None
         if line and text[line.start : line.word_end] != line.command.word and len(text) > line.word_end:
             # Nothing is sent under a short name, so the user sees which server gets the text.
-            self.editor.apply(Edit(line.start, line.word_end, line.command.word), with_last=True)
-            return
+            if not self.editor.document().isRedoAvailable():
+                self.editor.apply(Edit(line.start, line.word_end, line.command.word), with_last=True)
+                return
+            self._quiet_at = (text, self.editor.caret)  # Rewriting what undo brought back would trap it.
         if is_edit and not self._busy:
             self.tell(line.problem if line and not any(field.unclosed for field in line.fields) else "", "warning")
         face = font(CODE, mono=True) if is_command(text) else font(TEXT)

@@ -68,7 +68,7 @@ class Suggester:
             return Row(command.word, about, right, marks, mono=True, icon=self._icon(command))
 
         # While the text stands still, the highlight stays on its command as others arrive.
-        marked = self._carry_over(offer.query, commands, keep_first=True)
+        marked = self._carry_over(offer.query, commands)
         self._values, self._enter_accepts = None, enter_accepts
         self._accept = lambda number: accept(commands[number])
         self.popup.show_rows(len(commands), row_at, marked, with_detail=True)
@@ -151,7 +151,7 @@ class Suggester:
             marks = matched_letters(place.typed if place else "", choice.text, "")
             return Row(choice.text, choice.detail, "Tab" * is_marked, marks, mono=True)
 
-        marked = self._carry_over((place, tuple(offer.names)), choices, keep_first=False)
+        marked = self._carry_over((place, tuple(offer.names)), choices)
         self._accept = lambda number: self._reveal() if is_masked(choices[number]) else offer.accept(choices[number])
         self.popup.show_rows(len(choices), row_at, marked, with_detail=False)
         self.popup.heading.setText(excerpt(place.argument.word, 40) if place else "Arguments")
@@ -161,10 +161,11 @@ class Suggester:
         self.popup.hint.setText("Ctrl+E opens the form" if offer.anchor.objectName() == "composer" else "")
         self.popup.open_beside(offer.anchor, offer.left, 440)
 
-    def _carry_over(self, subject: object, items: Sequence[Command] | Sequence[Choice], *, keep_first: bool) -> int:
+    def _carry_over(self, subject: object, items: Sequence[Command] | Sequence[Choice]) -> int:
         """The row to highlight in the new items."""
         marked, old = self.popup.list.marked, self._items
-        is_same = subject == self._subject and 0 <= marked < len(old) and (keep_first or self._navigated)
+        is_same = subject == self._subject and 0 <= marked < len(old)
+        is_same = is_same and (self._navigated or old[marked].kind in ("prompt", "resource"))
         self._subject, self._items = subject, items
         found = (number for number, item in enumerate(items) if item[:2] == old[marked][:2]) if is_same else iter(())
         if (number := next(found, None)) is None:

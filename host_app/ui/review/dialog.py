@@ -4,8 +4,8 @@ import time
 from collections import deque
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QWidget
 
 from host_app.domain.expansion import Approved
 from host_app.domain.message import Media, estimate_tokens
@@ -54,7 +54,9 @@ class ReviewDialog(ConsentDialog):
         )
         self._body.setAccessibleName("Messages")
 
-        self.read = QCheckBox("I have &read the warnings (Alt+R)")
+        self.read = checkbox("I have read the warnings (Alt+R)", False)
+        shortcut = QShortcut(QKeySequence("Alt+R"), self, lambda: self.read.click() if self.read.isVisible() else None)
+        shortcut.setAutoRepeat(False)
         self.read.clicked.connect(review.acknowledge)
         self.skip = checkbox("Skip this review while the server's text stays the same", review.wants_grant, "muted")
         self.refuse = Button("Reject", self.reject, key="Esc")

@@ -1,0 +1,76 @@
+import asyncio
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.home import Home
+from tests.support.web import Model, Web
+
+os.environ["QT_QPA_PLATFORM"] = os.environ.get("SLASHDESK_TEST_PLATFORM", "offscreen")
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=300, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch):
+    """No test may reach an endpoint, or use a key, of whoever runs it."""
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "ANTHROPIC_")) or name.upper().endswith("_PROXY"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path)
+
+
+@pytest.fixture
+def model(monkeypatch):
+    endpoint = Model()
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{endpoint.url}/v1")
+    yield endpoint
+    endpoint.close()
+
+
+@pytest.fixture
+def web():
+    started = []
+    yield lambda answer, **options: started.append(Web(answer, **options)) or started[-1]
+    for server in started:
+        server.close()
+
+
+@pytest.fixture
+def qt_loop(qapp):
+    """Qt's loop as asyncio's, marked as running, so that a plain test can press keys that start tasks."""
+    from host_app.ui.launch import event_loop
+    from host_app.ui.theme import apply_theme
+
+    apply_theme(qapp, "light")
+    failures = []
+    with event_loop(qapp, already_running=True) as loop:
+        loop.set_exception_handler(lambda _, context: failures.append(context))
+        asyncio._set_running_loop(loop)
+        yield loop
+        asyncio._set_running_loop(None)
+    assert not failures
+
+
+@pytest.fixture
+def launch(qt_loop, qtbot, home):
+    """Opens the window on `home`; with the `model` fixture in use, as `--model mock`."""
+    from tests.support.driver import Driver
+
+    opened = []
+
+    def open_window(**options):
+        opened.append(Driver(home, "mock" if "OPENAI_BASE_URL" in os.environ else None, **options))
+        return opened[-1]
+
+    yield open_window
+    for driver in opened:
+        driver.close()

@@ -1,0 +1,147 @@
+"""Works the real window as a user would: by keys, and by what is on screen."""
+
+import asyncio
+import time
+
+from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer, QUrl
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog
+
+from host_app.app import build_desk
+from host_app.store.paths import Paths
+from host_app.ui.review.dialog import ReviewDialog
+from host_app.ui.window import Window
+
+
+def spin(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(round(seconds * 1000), loop.quit)
+    loop.exec()
+
+
+def until(condition, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition did not come true"
+        spin(0.004)
+    return result
+
+
+def finish(work):
+    task = asyncio.ensure_future(work)
+    until(task.done, 70)
+    return task.result()
+
+
+class Driver:
+    def __init__(self, home, model=None, connect=True):
+        self.desk = build_desk(Paths.inside(home.path), model)
+        self.window = Window(self.desk)
+        self.pane, self.composer = self.window.pane, self.window.pane.composer
+        self.editor = self.composer.editor
+        self.window.show()
+        self.window.activateWindow()
+        until(self.editor.hasFocus)
+        if connect:
+            self.connect()
+
+    def connect(self):
+        finish(self.window.start())
+        finish(self.desk.directory.settled())
+
+    def close(self):
+        if self.window:
+            self.window.close()
+            self.window.deleteLater()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            finish(self.desk.close())
+            self.window = None
+
+    def type(self, text):
+        for character in text:
+            if character == "\n":
+                self.press("Shift+Return")
+            elif character.isascii():
+                QTest.keyClicks(QApplication.focusWidget(), character)
+            else:
+                event = QKeyEvent(QEvent.Type.KeyPress, 0, Qt.KeyboardModifier.NoModifier, character)
+                QApplication.sendEvent(QApplication.focusWidget(), event)
+
+    def press(self, *keys):
+        for key in keys:
+            QTest.keySequence(QApplication.focusWidget(), QKeySequence(key))
+
+    def paste(self, text):
+        QApplication.clipboard().setText(text)
+        self.press("Ctrl+V")
+
+    def click(self, button):
+        assert button.isVisible()
+        QTest.mouseClick(button, Qt.MouseButton.LeftButton, pos=button.rect().adjusted(6, 6, 0, 0).topLeft())
+
+    @property
+    def popup(self):
+        return self.composer.suggester.popup
+
+    @property
+    def offered(self):
+        rows = self.popup.list
+        return [rows.row_at(number).text for number in range(rows.count)] if self.popup.isVisible() else []
+
+    @property
+    def notice(self):
+        return self.composer.notice.text()
+
+    @property
+    def shown(self):
+        return self.pane.transcript.toPlainText()
+
+    def link(self, label):
+        """Follows the transcript's last link with this text."""
+
+        def find():
+            document = self.pane.transcript.document()
+            found = document.find(label, document.characterCount() - 1, document.FindFlag.FindBackward)
+            while not found.isNull() and not found.charFormat().anchorHref():
+                found = document.find(label, found, document.FindFlag.FindBackward)
+            return not found.isNull() and found.charFormat().anchorHref()
+
+        self.pane.transcript.anchorClicked.emit(QUrl(until(find)))
+
+    def dialogs(self, kind=QDialog):
+        return [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]
+
+    def dialog(self, kind=QDialog):
+        """Waits until it shows, has the keys, and takes an answer."""
+        dialog = until(lambda: self.dialogs(kind))[-1]
+        until(lambda: dialog.isActiveWindow() and getattr(dialog, "is_armed", True))
+        return dialog
+
+    def review(self, line=""):
+        self.type(line)
+        self.press("Return")
+        return self.dialog(ReviewDialog)
+
+    def approve(self):
+        self.press("Ctrl+Return")
+        self.idle()
+
+    def reject(self):
+        self.press("Esc")
+        self.idle()
+
+    def say(self, message):
+        self.type(message)
+        self.press("Return")
+        self.idle()
+
+    def clear(self):
+        self.press("Ctrl+A", "Backspace")
+
+    def idle(self):
+        """Waits until no request, dialog or reply is under way."""
+        spin(0)
+        until(lambda: not self.pane.is_busy and not self.dialogs() and self.window.isActiveWindow())
+        if self.pane.chat.entries:
+            self.pane.transcript.draw()

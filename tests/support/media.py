@@ -1,0 +1,33 @@
+"""Small images and sounds, made from scratch."""
+
+import base64
+import io
+import struct
+import wave
+import zlib
+
+
+def png(width=4, height=4, *, header_only=False):
+    def chunk(kind, data):
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    pixels = b"" if header_only else (b"\0" + b"\x30\x57\xd5" * width) * height
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0))
+    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(pixels)) + chunk(b"IEND", b"")
+
+
+def wav():
+    data = io.BytesIO()
+    with wave.open(data, "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(b"\0\0" * 80)
+    return data.getvalue()
+
+
+def b64(data):
+    return base64.b64encode(data).decode()
+
+
+def tags(words):
+    """The words as invisible tag characters."""
+    return "".join(chr(0xE0000 + ord(letter)) for letter in words)

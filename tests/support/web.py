@@ -1,0 +1,95 @@
+"""Loopback HTTP servers: any handler, and a model endpoint that follows a script."""
+
+import json
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Web:
+    """`answer(request)` writes each response. Requests are kept, with `.body` read."""
+
+    def __init__(self, answer, tls=None):
+        self.requests = requests = []
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                self.body = self.rfile.read(int(self.headers.get("content-length", 0)))
+                requests.append(self)
+                with suppress(ConnectionError):
+                    answer(self)
+
+            do_POST = do_DELETE = do_HEAD = do_GET
+
+            def reply(self, status=200, body=b"", **headers):
+                if not isinstance(body, bytes):
+                    body, headers = json.dumps(body).encode(), {"content_type": "application/json"} | headers
+                self.send_response(status)
+                for name, value in headers.items():
+                    self.send_header(name.replace("_", "-"), value)
+                self.end_headers()
+                self.wfile.write(body)
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def close(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+
+def delta(finish=None, **fields):
+    return {"choices": [{"index": 0, "delta": fields, "finish_reason": finish}]}
+
+
+class Model(Web):
+    """Each turn is a list of steps: a text, a whole event, raw bytes, or something to call or wait for."""
+
+    def __init__(self):
+        super().__init__(self._answer)
+        self.turns = []
+        self.gate = threading.Event()
+
+    @property
+    def bodies(self):
+        return [json.loads(request.body) for request in self.requests if request.body]
+
+    @property
+    def said(self):
+        """The last request's messages."""
+        return [(message["role"], message["content"]) for message in self.bodies[-1]["messages"]]
+
+    def close(self):
+        self.gate.set()
+        super().close()
+
+    def _answer(self, request):
+        if request.command == "GET":
+            request.reply(200, {"data": [{"id": "mock"}, {"id": "other"}]})
+            return
+        turn = self.turns.pop(0) if self.turns else ["A ", "reply."]
+        if callable(turn):
+            turn(request)
+            return
+        request.reply(content_type="text/event-stream")
+        for step in turn:
+            if step == "CUT":
+                return
+            if isinstance(step, threading.Event):
+                step.wait(60)
+            elif callable(step):
+                step()
+            elif isinstance(step, bytes):
+                request.wfile.write(step)
+            else:
+                event = delta(content=step) if isinstance(step, str) else step
+                name = f"event: {event['type']}\n" if "type" in event else ""
+                request.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+        if request.path.endswith("/chat/completions"):
+            request.wfile.write(f"data: {json.dumps(delta('stop'))}\n\ndata: [DONE]\n\n".encode())
