@@ -10,7 +10,7 @@ from host_app.domain.errors import SlashdeskError
 def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         return _run()
     except SlashdeskError as error:

@@ -10,7 +10,7 @@ from host_app.commands.ranking import Index
 from host_app.commands.syntax import Line, parse, word_end
 from host_app.domain.command import Command, word_for
 from host_app.domain.errors import LineError
-from host_app.domain.server import ServerState
+from host_app.domain.server import LIBRARY, ServerState
 from host_app.domain.text import excerpt
 
 _MENTION = re.compile(r"(?<!\S)@")
@@ -80,6 +80,10 @@ class Catalogue:
         server = self.servers.get(unquote(word[1:].partition(":")[0])) if ":" in word else None
         if server and server.status != "ready":
             raise LineError(unavailable(server))
+        library = self.servers.get(LIBRARY)
+        file = f"{unquote(word[1:].removeprefix(f'{LIBRARY}:'))}.md"
+        if broken := [problem for problem in (library.problems if library else ()) if file in problem]:
+            raise LineError(broken[0])
         nearest = self._nearest(word[:100])
         advice = f"Did you mean {' or '.join(nearest)}?" if nearest else "To send it as text, start with //."
         raise LineError(f"There is no command {excerpt(word, 60)}. {advice}")

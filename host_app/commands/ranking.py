@@ -1,12 +1,14 @@
 """Fuzzy search over commands: name, then title and server, then description."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import islice
 
 from host_app.domain.command import Command
 
+ENOUGH = 200
+"""With this many matches, worse kinds of match are not sought."""
 _LONGEST_QUERY = 200
 
 
@@ -47,22 +49,30 @@ class Index:
         used = [self.by_word[word] for word in recent if word in self.by_word]
         if not query:
             return _lead(used, list(commands))
-        names, keys, descriptions = self._texts
-        # What matches a longer query is among what matched its beginning.
-        pool = self._last[1] if query.startswith(self._last[0]) else range(len(commands))
+        order: dict[int, None] = {}
+        for tier in islice(self._tiers(query), 4 if fuzzy_only else None):
+            order |= dict.fromkeys(tier)
+            if len(order) >= ENOUGH:
+                break
+        typed_in_full = self.by_name.get(query, [])
         matches = _in_order(query).match
-        fuzzy = [n for n in pool if query in keys[n] or matches(keys[n])]
-        self._last = (query, fuzzy)
-        whole = [n for n in fuzzy if query in keys[n]]
-        in_name = [n for n in whole if query in names[n]]
-        leading = [n for n in in_name if names[n].startswith(query)]
-        by_word = [n for n in whole if keys[n].startswith(query)]
-        exact = [commands[n] for n in leading if names[n] == query]
-        exact += (commands[n] for n in by_word if keys[n].startswith(query + " "))
-        described = [] if fuzzy_only else [n for n, text in enumerate(descriptions) if query in text]
-        order = dict.fromkeys(chain(leading, in_name, by_word, whole, fuzzy, described))
         used = [command for command in used if matches(f"{command.word[1:]} {command.title}".lower())]
-        return _lead(exact + used, [commands[n] for n in order])
+        whole_word = [self.by_word[word] for word in (f"/{query}", f"@{query}") if word in self.by_word]
+        return _lead(whole_word + typed_in_full + used, [commands[n] for n in order])
+
+    def _tiers(self, query: str) -> Iterator[list[int]]:
+        """Matches from best to worst. A later tier is searched only if it is asked for."""
+        names, keys, descriptions = self._texts
+        whole = [n for n, key in enumerate(keys) if query in key]
+        yield [n for n in whole if names[n].startswith(query)]
+        yield [n for n in whole if query in names[n]]
+        yield whole
+        # What matches a longer query is among what matched its beginning.
+        pool = self._last[1] if query.startswith(self._last[0]) else range(len(keys))
+        matches = _in_order(query).match
+        self._last = (query, fuzzy := [n for n in pool if matches(keys[n])])
+        yield fuzzy
+        yield [n for n, text in enumerate(descriptions) if query in text]
 
 
 def _lead(first: list[Command], everything: list[Command]) -> list[Command]:

@@ -2,6 +2,7 @@
 
 import base64
 import re
+import string
 import unicodedata
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -71,7 +72,9 @@ _CHINESE_ORDERS = (
 )
 _CHINESE_USER = "(?:用户|用戶|使用者)"
 
-_BASE64_OR_HEX = re.compile(r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{32,}+={0,2}")
+# With every letter of base64 and hex mapped to one byte, a long run of them is a literal, which is found fast.
+_BASE64_SHAPE = bytes.maketrans((string.ascii_letters + string.digits + "+/_-").encode(), b"a" * 66)
+_BASE64_RUN = re.compile(b"a" * 32 + b"a*+={0,2}")
 _ESCAPES = (re.compile(r"%[0-9a-f]{2}(?:%[0-9a-f]{2}){19,}+"), re.compile(r"\\x[0-9a-f]{2}(?:\\x[0-9a-f]{2}){19,}+"))
 
 
@@ -92,8 +95,10 @@ def _decoded(found: str) -> str:
 
 
 def _encoded(scan: Scan) -> Iterator[Span]:
-    matches = [_BASE64_OR_HEX.finditer(scan.text), *(pattern.finditer(scan.lower) for pattern in _ESCAPES)]
-    return (match.span() for found in matches for match in found if _decoded(match[0]))
+    shape = scan.text.encode("ascii", "replace").translate(_BASE64_SHAPE)
+    spans = [match.span() for match in _BASE64_RUN.finditer(shape)]
+    spans += (match.span() for pattern in _ESCAPES for match in pattern.finditer(scan.lower))
+    return ((start, end) for start, end in spans if _decoded(scan.text[start:end]))
 
 
 _ADDRESS = re.compile(r"https?://([^\s/?#)\"'<>`\]]{1,300}+)([^\s)\"'`]{0,2000}+)")

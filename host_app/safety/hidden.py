@@ -7,7 +7,6 @@ from host_app.domain.finding import Span
 from host_app.domain.text import count, splice
 
 _ASCII_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]+")
-_LONGEST_LEGITIMATE = 6
 _FEW = 12
 _SELECTORS = {0xFE00 + n: n for n in range(16)} | {0xE0100 + n: 16 + n for n in range(240)}
 
@@ -18,13 +17,9 @@ def hidden_runs(text: str) -> Iterator[Span]:
         spans = (match.span() for match in _ASCII_CONTROL.finditer(text))
         yield from ((start, end) for start, end in spans if text[start : end + 1] != "\r\n")
         return
-    from host_app.safety.unicode_rules import RUN, is_legitimate
+    from host_app.safety.unicode_rules import STRAY_RUN
 
-    for match in RUN.finditer(text):
-        start, end = match.span()
-        before, after = text[max(0, start - 2) : start], text[end : end + 2]
-        if end - start > _LONGEST_LEGITIMATE or not is_legitimate(match[0], before, after):
-            yield start, end
+    yield from (match.span() for match in STRAY_RUN.finditer(text))
 
 
 def marker(length: int) -> str:

@@ -55,12 +55,13 @@ def secret_spans(text: str) -> list[Span]:
 def _secrets(text: str) -> Iterator[Span]:
     yield from (match.span() for match in _PRIVATE_KEY.finditer(text) if len(match[0]) > 80)
     # A pattern is compiled only once its literal start is seen. It looks behind after that, so `re` can skip ahead.
-    for prefix in (prefix for prefix in _KEYS if prefix in text):
+    plain = text.encode("ascii", "ignore")
+    for prefix in (prefix for prefix in _KEYS if prefix.encode() in plain):
         keys = re.finditer(rf"{prefix}(?<![A-Za-z0-9]{prefix})(?<![\w-]eyJ)({_KEYS[prefix]})", text, re.ASCII)
         yield from (match.span() for match in keys if _looks_random(match[1]))
     yield from (match.span(1) for match in _URL_PASSWORD.finditer(text) if not _PLACEHOLDER.search(match[1]))
-    lower = lowered(text)
-    for pattern in (_BEARER, *(name + _ASSIGNED for name in _NAMES if name in lower)):
+    lower, plain = lowered(text), plain.lower()
+    for pattern in (_BEARER, *(name + _ASSIGNED for name in _NAMES if name.encode() in plain)):
         for match in re.finditer(pattern, lower):
             value = text[match.start(1) : match.end(1)]
             # `token = self.token2` is code: a name with dots or underscores, all in lower case.

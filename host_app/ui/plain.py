@@ -79,9 +79,10 @@ class Button(QPushButton):
             self.clicked.connect(lambda: on_click())
 
     def relabel(self, text: str, key: str = "") -> None:
-        self._key = key
-        self.setText(without_mnemonics(text))
-        self.updateGeometry()
+        if (without_mnemonics(text), key) != (self.text(), self._key):
+            self._key = key
+            self.setText(without_mnemonics(text))
+            self.updateGeometry()
 
     def sizeHint(self) -> QSize:
         extra = QFontMetrics(font(SMALL)).horizontalAdvance(self._key) + 7 if self._key else 0

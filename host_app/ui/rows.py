@@ -4,7 +4,17 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFont, QFontMetricsF, QImage, QKeyEvent, QPainter, QTextCharFormat, QTextLayout, QTextOption
+from PySide6.QtGui import (
+    QFont,
+    QFontMetricsF,
+    QImage,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QTextCharFormat,
+    QTextLayout,
+    QTextOption,
+)
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
 
 from host_app.ui.growing import units
@@ -102,15 +112,17 @@ class RowList(QTableView):
 
     chosen = Signal(int)
 
-    def __init__(self, name: str, row_height: int = 30, mark_colour: str = "tint") -> None:
+    def __init__(self, name: str, row_height: int = 30, mark_colour: str = "tint", paper: str = "panel") -> None:
         super().__init__()
         self.marked = -1
+        self._paper = paper
         self.mark_colour = mark_colour
         self.row_height = row_height
         self._model = _Model(self)
         self.setModel(self._model)
         self.setItemDelegate(_Painter(self))
         self.setAccessibleName(name)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # What lies behind is not repainted.
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
@@ -139,6 +151,11 @@ class RowList(QTableView):
         self.marked = number
         self.setCurrentIndex(self._model.index(number))
         self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), colour(self._paper))
+        super().paintEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and self.currentIndex().isValid():

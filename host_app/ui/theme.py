@@ -1,5 +1,6 @@
 """Colours, fonts and measures: the one source for style sheets and for painting."""
 
+from functools import cache
 from string import Template
 from typing import NamedTuple
 
@@ -60,7 +61,9 @@ def colour(name: str) -> QColor:
     return QColor(getattr(colours(), name))
 
 
+@cache
 def font(size: int = TEXT, *, mono: bool = False, bold: bool = False) -> QFont:
+    """Shared: do not change it."""
     made = QGuiApplication.font()
     if mono:
         made.setFamilies(_MONO)

@@ -23,7 +23,7 @@ class Popup(QWidget):
         self.hide()
         self.heading, self.about = Label(kind="strong"), Elided(kind="muted")
         self.heading.setFont(font(SMALL))
-        self.list = RowList("Suggestions", 29)
+        self.list = RowList("Suggestions", 29, paper="raised")
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.usage, self.description = Elided(), Label(kind="muted", wrap=True)
         self.usage.setFont(font(SMALL, mono=True))
@@ -60,9 +60,8 @@ class Popup(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         box = QRectF(self.rect()).adjusted(_SHADOW, _SHADOW, -_SHADOW, -_SHADOW)
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for spread, alpha in enumerate((16, 11, 8, 5, 3, 2)):  # Rings cost far less than a blur.
+            for spread, alpha in enumerate((14, 9, 6, 3)):  # Rings cost far less than a blur.
                 painter.setPen(QColor(0, 0, 0, alpha))
-                ring = box.adjusted(-spread - 0.5, -spread + 0.5, spread + 0.5, spread + 0.5)
+                ring = box.adjusted(-spread - 1, -spread, spread, spread)
                 painter.drawRoundedRect(ring, RADIUS + spread, RADIUS + spread)
             draw_box(painter, box, "raised", "line", RADIUS)

@@ -73,7 +73,7 @@ class Suggester:
         self._accept = lambda number: accept(commands[number])
         self.popup.show_rows(len(commands), row_at, marked, with_detail=True)
         waiting = [s.name for s in self._desk.directory.catalogue.servers.values() if s.status == "connecting"]
-        found = f"{len(commands):,} found" if commands else "Nothing matches"
+        found = f"{len(commands):,} listed" if commands else "Nothing matches"
         self.popup.status.setText(found + (f" · connecting to {', '.join(waiting)}" if waiting else ""))
         self.popup.hint.setText("↑ ↓ choose · Esc closes" if commands else "")
         self._describe()

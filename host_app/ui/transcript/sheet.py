@@ -41,8 +41,12 @@ class Sheet:
             while remaining and remaining[-1].key not in kept:
                 doomed += remaining.pop().length
             if doomed:
+                # An empty block would take on the format of what is removed after it.
+                block, characters = cursor.blockFormat(), cursor.blockCharFormat()
                 cursor.setPosition(cursor.position() + doomed, QTextCursor.MoveMode.KeepAnchor)
                 cursor.removeSelectedText()
+                cursor.setBlockFormat(block)
+                cursor.setBlockCharFormat(characters)
             start = cursor.position()
             if key in kept:
                 cursor.endEditBlock()
