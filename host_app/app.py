@@ -1,6 +1,7 @@
 """Wires the objects together, for the window and for the terminal."""
 
 import asyncio
+import importlib
 from argparse import Namespace
 from typing import Any
 
@@ -11,6 +12,7 @@ from host_app.session.completion import Completer
 from host_app.session.desk import Desk
 from host_app.session.directory import Directory
 from host_app.store.approvals import Approvals
+from host_app.store.credentials import Credentials
 from host_app.store.database import Database
 from host_app.store.habits import Habits
 from host_app.store.history import History
@@ -28,10 +30,12 @@ def build_desk(paths: Paths, model: str | None = None) -> Desk:
 
     settings = SettingsFile(paths.settings)
     database = Database(paths.history)
-    servers = Servers(paths, library)
+    credentials = Credentials(paths.credentials)
+    servers = Servers(paths, credentials, library)
     return Desk(
         paths,
         settings,
+        credentials,
         Directory(servers, settings),
         Completer(servers, settings),
         Chats(History(database), Models(settings, model)),
@@ -53,12 +57,13 @@ def run_in_terminal(options: Namespace) -> int:
 
         asyncio.run(serve_stdio(paths.prompts))
         return 0
-    from host_app.cli import prompts
+    module, function = options.handler
+    handler = getattr(importlib.import_module(f"host_app.cli.{module}"), function)
 
     async def run() -> int:
         desk = build_desk(paths)
         try:
-            return int(await getattr(prompts, options.command)(desk, options))
+            return int(await handler(desk, options))
         finally:
             await desk.close()
 

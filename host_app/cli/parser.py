@@ -19,6 +19,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     def add(name: str, does: str, *, has_json: bool = True) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=does, description=does.capitalize() + ".")
+        command.set_defaults(handler=("prompts", name))
         if has_json:
             command.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON")
         return command
@@ -32,5 +33,9 @@ def build_parser() -> argparse.ArgumentParser:
         "line", metavar="LINE", help="a slash command, or - to read it from standard input"
     )
     add("scan", "run the filter on text files").add_argument("files", metavar="FILE", nargs="+", type=Path)
+    importing = add("import", "show another host's servers, then add them", has_json=False)
+    importing.add_argument("file", metavar="FILE", type=Path)
+    importing.add_argument("--yes", action="store_true", help="do not ask")
+    importing.set_defaults(handler=("importing", "import_servers"))
     add("library", "serve the built-in library over stdio", has_json=False)
     return parser

@@ -28,5 +28,7 @@ BUILTINS = (
     Builtin("save", "Prompts", "Save as prompt", "Ctrl+Shift+S", "Keep your draft or last message as a prompt."),
     Builtin("prompts", "Prompts", "Open prompts folder", "", "Show the folder of your own prompt files."),
     Builtin("forget", "Prompts", "Forget earlier values", "", "Stop suggesting values from your earlier runs."),
+    Builtin("servers", "Servers", "Servers", "Ctrl+Shift+M", "Add, edit and restart servers, and read their logs."),
+    Builtin("import", "Servers", "Import from other hosts", "", "Find the servers that other MCP hosts have."),
     Builtin("help", "Help", "Commands and keys", "F1", "Show the slash syntax and every key."),
 )

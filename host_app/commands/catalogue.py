@@ -97,7 +97,7 @@ class Catalogue:
 
 def unavailable(server: ServerState) -> str:
     return {
-        "disabled": f"{server.name} is disabled.",
-        "connecting": f"{server.name} is still connecting.",
-        "sign-in": f"{server.name} needs you to sign in.",
-    }.get(server.status, f"{server.name} is not running. {server.error or ''}".strip())
+        "disabled": f"{server.label} is disabled.",
+        "connecting": f"{server.label} is still connecting.",
+        "sign-in": f"{server.label} needs you to sign in.",
+    }.get(server.status, f"{server.label} is not running. {server.error or ''}".strip())

@@ -2,7 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from host_app.domain.command import Command
+from host_app.domain.command import Command, spell
+from host_app.domain.tool import Tool
 
 LIBRARY = "library"
 PROBLEMS_KEY = "slashdesk/problems"
@@ -30,5 +31,12 @@ class ServerState(NamedTuple):
     completes: bool = False
     prompts: tuple[Command, ...] = ()
     resources: tuple[Command, ...] = ()
+    tools: tuple[Tool, ...] = ()
+    signed_in: bool = False
     generation: int = 0
     """Moves on with each connection and list change."""
+
+    @property
+    def label(self) -> str:
+        """Its name, fit to show."""
+        return spell(self.name).replace("%20", " ")

@@ -38,7 +38,10 @@ _NAMES = ("password", "passwd", "secret", "token", "apikey", "api_key", "api-key
 _ASSIGNED = r"""(?:_key)?["']?[ \t]{0,3}[:=][ \t]{0,3}["']?([\w+/=.!@#%^*~-]{8,}+)(?![(\[])"""
 _BEARER = r"bearer ([\w+/=.~-]{16,}+)"
 _PLACEHOLDER = re.compile(r"example|your|xxxx|\*\*\*|\.\.\.|changeme|placeholder|^[<{$%\[]|^pass(word)?$", re.I)
-_SECRET_NAME = re.compile(r"(?:^|[^a-z])(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|private).?key)$", re.I)
+_SECRET_NAME = re.compile(
+    r"(?:^|[^a-z])(?:pass(?:word|wd|phrase)|secret|token|authorization|cookie|pat|(?:api|access|private|secret).?key)$",
+    re.I,
+)
 _AT_DOMAIN = re.compile(r"@(?<=[\w.+-]@)(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}\b")
 _MAILBOX = re.compile(r"[\w.+-]+", re.ASCII)
 

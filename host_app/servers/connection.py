@@ -1,184 +1,125 @@
-"""One server's life: connect, keep its lists fresh, and come back after a crash."""
+"""One server's life: find the route that works, and come back after a crash."""
 
 import itertools
 import time
-from collections.abc import Awaitable, Callable
-from functools import partial
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import anyio
 import httpx2
-import mcp_types as types
-from mcp import Client
-from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
+from mcp.client.oauth import AuthorizationRequiredError, Challenge
+from mcp.shared.exceptions import ConnectionClosedError, MCPError
 
-from host_app import __version__
+from host_app.commands.catalogue import unavailable
 from host_app.domain.errors import ServerError
 from host_app.domain.server import Route, ServerState
+from host_app.servers.attempt import Attempt, Request, Surroundings
 from host_app.servers.config import ServerConfig
-from host_app.servers.definitions import shown
-from host_app.servers.failures import caused_by, explain
-from host_app.servers.http import HttpLink
-from host_app.servers.lists import Lists
+from host_app.servers.failures import caused_by, causes
 from host_app.servers.log import ServerLog
-from host_app.servers.replies import keep_raw
-from host_app.servers.stdio import ProcessEnded, stdio_transport
+from host_app.servers.progress import Report
+from host_app.servers.stdio import ProcessEnded
 
 T = TypeVar("T")
 
-START_TIMEOUT = 60.0  # `npx` and `uvx` may download the server first.
-REQUEST_TIMEOUT = 120.0
-PROBE_TIMEOUT = 2.0
-FIRST_RETRY, LAST_RETRY = 0.5, 60.0
+FIRST_RETRY, LAST_RETRY = 0.5, 120.0
 
 _generations = itertools.count(1)
 
 
 class Connection:
     def __init__(
-        self,
-        config: ServerConfig,
-        state: ServerState,
-        publish: Callable[[ServerState], None],
-        in_process: Callable[[], Any] | None = None,
+        self, config: ServerConfig, state: ServerState, around: Surroundings, publish: Callable[[ServerState], None]
     ) -> None:
         self.config = config
         self.state = state
         self.log = ServerLog(config.masked)
+        self.challenge: Challenge | None = None
+        """What the server said when it asked for a sign-in."""
+        self._around = around
         self._publish = publish
-        self._in_process = in_process
-        self._client: Client | None = None
-        self._http: HttpLink | None = None
+        self._attempt = Attempt(config, around, self.log, self._update)
         self._life = anyio.CancelScope()
-        self._settled = anyio.Event()
-        self._lost: Callable[[Exception], None] = lambda _: None
-        self._was_ready = False
-        self._probe_timed_out = 0.0
+        self._moved = anyio.Event()
 
     def stop(self) -> None:
+        self._publish = lambda _: None
         self._life.cancel()
-        self._settled.set()
+        self._update(status="failed", error="It was stopped.")
+
+    def refresh_expired(self) -> None:
+        self._attempt.lists.refresh_expired()
 
     async def run(self) -> None:
-        """Only a server that has worked is started again: one that cannot start would fail the same way."""
-        delay = FIRST_RETRY
+        """A program that has never worked is not started again, since it would fail the same way."""
+        delay, has_worked = FIRST_RETRY, False
         with self._life:
             while True:
                 began = time.monotonic()
-                why = await self._connect()
+                error, why = await self._connect()
                 self.log.note(why)
-                if not self._was_ready:
+                has_worked |= self._attempt.was_ready
+                if self._wants_sign_in(error):
+                    return
+                if not has_worked and not caused_by(error, httpx2.TransportError):
                     self._update(status="failed", error=why)
                     return
-                delay = FIRST_RETRY if time.monotonic() - began > LAST_RETRY else delay
+                delay = FIRST_RETRY if self._attempt.was_ready and time.monotonic() - began > 30 else delay
                 self._update(status="failed", error=f"{why} It will be tried again in {delay:g} s.")
                 await anyio.sleep(delay)
                 delay = min(delay * 2, LAST_RETRY)
 
-    async def ask(self, request: Callable[[Client], Awaitable[T]]) -> T:
+    async def ask(self, request: Request[T], report: Report | None = None) -> T:
         """Runs one request, once. Every failure comes out as a ServerError that names the server."""
-        await self._settled.wait()
-        name = shown(self.config.name)
-        if not (client := self._client):
-            raise ServerError(f"{name} is not running. {self.state.error or ''}".strip())
+        while self.state.status == "connecting":
+            await self._moved.wait()
+        attempt = self._attempt
+        if self.state.status != "ready" or not attempt.client:
+            raise ServerError(unavailable(self.state))
         try:
-            return await request(client)
+            return await attempt.ask(request, report)
         except Exception as error:
-            why = self._worded(error)
-            if self._http and caused_by(error, (SessionNotFoundError, httpx2.ConnectError)):
-                self._lost(error)
-            elif not self._http and caused_by(error, ConnectionClosedError):
-                with anyio.move_on_after(3):  # What ended the process says more than the closed pipe.
-                    while self.state.status == "ready":  # noqa: ASYNC110
-                        await anyio.sleep(0.02)
+            if self._wants_sign_in(error):
+                raise ServerError(unavailable(self.state)) from None
+            why = attempt.worded(error)
+            if not attempt.http and caused_by(error, ConnectionClosedError):
+                with anyio.move_on_after(4):  # What ended the process says more than the closed pipe.
+                    while not self.state.error:
+                        await self._moved.wait()
                 why = self.state.error or why
-            raise ServerError(f"{name}: {why}") from None
+            raise ServerError(f"{self.state.label}: {why}") from None
 
-    async def _connect(self) -> str:
-        """Tries each way of connecting until one works, and returns why the connection ended."""
+    async def _connect(self) -> tuple[Exception, str]:
+        """Tries each route until one works, and returns what ended the connection."""
         entry = self.config.entry
-        routes: list[Route] = ["sse"] if entry and entry.type == "sse" else [self.state.route, "auto"]
-        if entry and entry.type != "sse":
-            routes.append("sse" if entry.url else "legacy")
-        reasons = []
-        for route in dict.fromkeys(routes):
+        routes: list[Route] = [self.state.route, "auto", "sse" if entry and entry.url else "legacy"]
+        failures = []
+        for route in dict.fromkeys(["sse"] if entry and entry.type == "sse" else routes):
+            attempt = self._attempt = Attempt(self.config, self._around, self.log, self._update)
             try:
-                await self._serve(route)
+                await attempt.serve(route)  # type: ignore[arg-type]
             except Exception as error:
-                reasons.append(self._worded(error))
-                if self.state.status == "ready":
-                    return reasons[-1]
-                is_other_era = self._http.last_status in (400, 404, 405) if self._http else False
-                if not (is_other_era or caused_by(error, (ProcessEnded, MCPError))) or self._is_refused():
+                failures.append((error, attempt.worded(error)))
+                if attempt.was_ready or caused_by(error, AuthorizationRequiredError):
+                    return failures[-1]
+                if (
+                    attempt.http.last_status not in (400, 404, 405)
+                    if attempt.http
+                    else not caused_by(error, (ProcessEnded, MCPError))
+                ):
                     break
-        return reasons[0 if self._http else -1]
+        return failures[0 if self._attempt.http else -1]
 
-    async def _serve(self, route: Route) -> None:
-        lists = Lists(self.config.name, self._update, self._worded)
-        client = Client(
-            self._transport(route),
-            mode="auto" if route == "auto" else "legacy",
-            client_info=types.Implementation(name="slashdesk", title="Slashdesk", version=__version__),
-            read_timeout_seconds=REQUEST_TIMEOUT,
-            message_handler=lists.on_message,
-            middleware=[self._short_probe, keep_raw],
-            cache=None,
-        )
-        self._probe_timed_out = 0.0
-        self._lost = lists.fail
-        try:
-            with anyio.fail_after(START_TIMEOUT) as starting:
-                async with client:
-                    # A server that was merely slow to start takes as long over the handshake as over the probe.
-                    ignores_probe = time.monotonic() - self._probe_timed_out < 0.2
-                    starting.deadline = float("inf")
-                    self._client = client
-                    ready = partial(self._ready, client, "legacy" if ignores_probe else route)
-                    await lists.follow(client, ready)
-        finally:
-            self._client = None
-
-    def _transport(self, route: Route) -> Any:
-        entry = self.config.entry
-        if entry is None:
-            assert self._in_process
-            return self._in_process()
-        if not entry.url:
-            return stdio_transport(entry, self.log)
-        self._http = HttpLink(entry)
-        return self._http.sse() if route == "sse" else self._http.streamable()
-
-    async def _short_probe(self, message: Any, call_next: Any) -> Any:
-        """Some legacy servers never answer `server/discover`. The SDK recovers if a slow one does after all."""
-        if message.method != "server/discover" or self._probe_timed_out or not self.config.entry:
-            return await call_next(message)
-        with anyio.move_on_after(PROBE_TIMEOUT * (3 if self._http else 1)):
-            return await call_next(message)
-        self._probe_timed_out = time.monotonic()
-        raise MCPError(types.REQUEST_TIMEOUT, "It did not answer in time.")
-
-    def _ready(self, client: Client, route: Route, **lists: Any) -> None:
-        self._was_ready = True
-        capabilities = client.server_capabilities
-        completes = capabilities.completions is not None
-        self.log.note(f"Connected in revision {client.protocol_version}.")
-        self._update(
-            status="ready", error=None, protocol=client.protocol_version, route=route, completes=completes, **lists
-        )
+    def _wants_sign_in(self, error: BaseException) -> bool:
+        for cause in causes(error):
+            if isinstance(cause, AuthorizationRequiredError):
+                self.challenge = cause.challenge
+                self._update(status="sign-in", error="Sign in on the servers page.")
+                return True
+        return False
 
     def _update(self, **changes: Any) -> None:
         self.state = self.state._replace(generation=next(_generations), **changes)
         self._publish(self.state)
-        self._settled.set()
-
-    def _is_refused(self) -> bool:
-        return self._http is not None and self._http.last_status in (401, 403)
-
-    def _worded(self, error: BaseException) -> str:
-        why = explain(error)
-        if self._http and self._http.last_status >= 400 and self._client is None:
-            advice = "Check its credentials." if self._is_refused() else "Check the URL."
-            why = f"It answered HTTP {self._http.last_status}. {advice}"
-        if caused_by(error, ProcessEnded) and (tail := self.log.tail()):
-            why += f" Its last output: {tail}"
-        return shown(self.config.masked(why), 1500)
+        self._moved.set()
+        self._moved = anyio.Event()

@@ -9,6 +9,7 @@ from mcp.shared.uri_template import InvalidUriTemplate, UriTemplate
 from host_app.domain import limits
 from host_app.domain.command import Argument, Command, ValueType, word_for
 from host_app.domain.text import excerpt
+from host_app.domain.tool import Tool
 from host_app.safety.hidden import one_line
 
 _NAME_LENGTH = 2000
@@ -53,6 +54,12 @@ def resource_from(server: str, item: object) -> Command | None:
     return Command(
         "resource", word_for("resource", server, uri), server, uri, title, description, arguments, _icon(item)
     )
+
+
+def tool_from(server: str, item: Any) -> Tool | None:
+    if not item or not _is_name(item["name"]):
+        return None
+    return Tool(server, item["name"], item.get("description") or "", item["inputSchema"])
 
 
 def _is_name(name: object) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import httpx2
+from mcp.client.oauth import OAuthError, PreRegistrationRequiredError
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError
 from pydantic import ValidationError
 
@@ -26,7 +27,7 @@ def caused_by(error: BaseException, kind: type[BaseException] | tuple[type[BaseE
 
 def explain(error: BaseException) -> str:
     found = list(causes(error))
-    for kinds in (SlashdeskError, httpx2.HTTPError, (TimeoutError, MCPError, ValidationError, OSError)):
+    for kinds in (SlashdeskError, OAuthError, httpx2.HTTPError, (TimeoutError, MCPError, ValidationError, OSError)):
         if cause := next((cause for cause in found if isinstance(cause, kinds)), None):
             return _sentence(cause)
     return f"It failed with {type(found[0]).__name__}: {found[0]}"
@@ -34,6 +35,8 @@ def explain(error: BaseException) -> str:
 
 def _sentence(error: BaseException) -> str:
     match error:
+        case PreRegistrationRequiredError():
+            return f'Register a client at {error.issuer} for {error.redirect_uri}, and give it under "oauth".'
         case httpx2.SSEError():
             return f"Its event stream cannot be read: {error}"
         case httpx2.HTTPStatusError():

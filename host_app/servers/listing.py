@@ -1,5 +1,6 @@
 """Reads one of a server's lists to its last page."""
 
+import math
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
@@ -9,24 +10,27 @@ from host_app.domain import limits
 from host_app.domain.command import Command
 from host_app.domain.server import PROBLEMS_KEY
 from host_app.domain.text import count
+from host_app.domain.tool import Tool
 from host_app.servers.definitions import shown
 from host_app.servers.replies import items, raw
 
 
 class Listing(NamedTuple):
-    commands: tuple[Command, ...] = ()
+    found: tuple[Command | Tool, ...] = ()
     problems: tuple[str, ...] = ()
+    lifetime: float = math.inf
+    """The shortest `ttlMs` of its pages, in seconds."""
 
 
 async def list_all(
-    request: Callable[..., Awaitable[object]], key: str, read: Callable[[object], Command | None]
+    request: Callable[..., Awaitable[object]], key: str, read: Callable[[object], Command | Tool | None]
 ) -> Listing:
     """Keeps the good items, and says what it left out."""
-    found: dict[str, Command] = {}
+    found: dict[str, Command | Tool] = {}
     problems: list[str] = []
     cursors: set[str] = set()
     cursor: Any = None
-    seen = 0
+    seen, lifetime = 0, math.inf
     while True:
         page = await raw(request(cursor=cursor))
         listed = items(page, key)
@@ -38,6 +42,7 @@ async def list_all(
                 await anyio.lowlevel.checkpoint()
         if isinstance(meta := page.get("_meta"), dict):
             problems += (shown(problem, 500) for problem in items(meta, PROBLEMS_KEY)[:100])
+        lifetime = min(lifetime, ttl / 1000 if type(ttl := page.get("ttlMs")) is int and ttl < 10**12 else 0)
         cursor = page.get("nextCursor")
         has_more = isinstance(cursor, str)  # An empty string is a cursor too.
         if len(listed) > room or (has_more and seen == limits.LISTED_ITEMS):
@@ -50,4 +55,4 @@ async def list_all(
         cursors.add(cursor)
     if seen > len(found):
         problems.append(f"Left out of its {key}: {count(seen - len(found), 'malformed or repeated item')}.")
-    return Listing(tuple(found.values()), tuple(dict.fromkeys(problems))[:100])
+    return Listing(tuple(found.values()), tuple(dict.fromkeys(problems))[:100], lifetime)

@@ -1,5 +1,7 @@
 """Keeps one connection's lists in step with its server's notifications."""
 
+import math
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -12,15 +14,17 @@ from mcp.client.subscriptions import SubscriptionLost
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from host_app.servers.definitions import prompt_from, resource_from
+from host_app.servers.definitions import prompt_from, resource_from, tool_from
 from host_app.servers.listing import Listing, list_all
 
 _LIST_TIMEOUT = 60.0
 _GATHER = 0.1
 _BETWEEN_REFRESHES = 0.5
+_UNSTATED_LIFETIME = 30.0
 _NOTIFICATIONS: dict[type, str] = {
     types.PromptListChangedNotification: "prompts",
     types.ResourceListChangedNotification: "resources",
+    types.ToolListChangedNotification: "tools",
 }
 
 
@@ -32,11 +36,16 @@ class Lists:
         self._stale: set[str] = set()
         self._wake = anyio.Event()
         self._failure: Exception | None = None
+        self._fresh_until: dict[str, float] = {}
         self._problems: dict[str, tuple[str, ...]] = {}
 
-    async def on_message(self, message: object) -> None:
+    def on_message(self, message: object) -> None:
         if kind := _NOTIFICATIONS.get(type(message)):
             self._mark(kind)
+
+    def refresh_expired(self) -> None:
+        if expired := [kind for kind, end in self._fresh_until.items() if end <= time.monotonic()]:
+            self._mark(*expired)
 
     def fail(self, error: Exception) -> None:
         """Makes `follow` raise the error."""
@@ -97,16 +106,22 @@ class Lists:
         for kind in sorted(kinds):
             try:
                 with anyio.fail_after(_LIST_TIMEOUT):
-                    fresh[kind], self._problems[kind] = await self._read(client, kind)
+                    fresh[kind], self._problems[kind], lifetime = await self._read(client, kind)
+                # With no lifetime stated, a server that announces its changes is taken at its word.
+                unstated = math.inf if getattr(client.server_capabilities, kind).list_changed else _UNSTATED_LIFETIME
+                self._fresh_until[kind] = time.monotonic() + (lifetime if lifetime > 0 else unstated)
             except ConnectionClosedError:
                 raise
             except (MCPError, TimeoutError) as error:
+                self._fresh_until[kind] = 0
                 self._problems[kind] = (f"Its {kind} could not be listed. {self._worded(error)}",)
         return fresh | {"problems": tuple(problem for found in self._problems.values() for problem in found)}
 
     async def _read(self, client: Client, kind: str) -> Listing:
         if kind == "prompts":
             return await list_all(client.list_prompts, kind, partial(prompt_from, self._server))
+        if kind == "tools":
+            return await list_all(client.list_tools, kind, partial(tool_from, self._server))
         read = partial(resource_from, self._server)
         plain = await list_all(client.list_resources, kind, read)
         try:
@@ -115,4 +130,6 @@ class Lists:
             if error.code != types.METHOD_NOT_FOUND:
                 raise
             templates = Listing()
-        return Listing(plain.commands + templates.commands, plain.problems + templates.problems)
+        return Listing(
+            plain.found + templates.found, plain.problems + templates.problems, min(plain.lifetime, templates.lifetime)
+        )

@@ -4,12 +4,17 @@ from collections.abc import Awaitable
 from contextvars import ContextVar
 from typing import Any
 
+import mcp_types as types
+from pydantic import ValidationError
+
 _EMPTY: dict[str, dict[str, Any]] = {
     "prompts/list": {"prompts": []},
     "prompts/get": {"messages": []},
     "resources/list": {"resources": []},
     "resources/templates/list": {"resourceTemplates": []},
     "resources/read": {"contents": []},
+    "tools/call": {"content": []},
+    "tools/list": {"tools": []},
     "completion/complete": {"completion": {"values": []}},
 }
 _REQUIRED = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
@@ -21,7 +26,9 @@ async def keep_raw(message: Any, call_next: Any) -> Any:
     reply = await call_next(message)
     if message.method not in _EMPTY or reply.get("resultType") == "input_required":
         return reply
-    _kept.get().update(reply)
+    _kept.get({}).update(reply)
+    if message.method == "tools/list":  # The SDK needs the tools, to mirror their arguments into HTTP headers.
+        return {"tools": [tool for tool in items(reply, "tools") if _is_tool(tool)]} | _REQUIRED
     return _EMPTY[message.method] | _REQUIRED
 
 
@@ -30,10 +37,20 @@ async def raw(request: Awaitable[object]) -> dict[str, Any]:
     reply: dict[str, Any] = {}
     token = _kept.set(reply)
     try:
-        await request
+        result = await request
     finally:
         _kept.reset(token)
+    if isinstance(result, types.ListToolsResult):  # What the SDK dropped counts as malformed.
+        usable = {tool.name for tool in result.tools}
+        reply["tools"] = [tool if _is_tool(tool) and tool["name"] in usable else None for tool in items(reply, "tools")]
     return reply
+
+
+def _is_tool(item: Any) -> bool:
+    try:
+        return types.Tool.model_validate(item, by_name=False).input_schema.get("type") == "object"
+    except ValidationError:
+        return False
 
 
 def items(reply: dict[str, Any], key: str) -> list[Any]:

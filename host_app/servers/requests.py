@@ -1,6 +1,8 @@
 """What the app asks of a connected server, and the answers as domain values."""
 
+import json
 from collections.abc import Mapping
+from typing import Any
 
 import anyio
 import mcp_types as types
@@ -11,7 +13,7 @@ from host_app.domain import limits
 from host_app.domain.command import Call, Command, Suggestions
 from host_app.domain.errors import ServerError
 from host_app.domain.expansion import Raw
-from host_app.domain.message import Message
+from host_app.domain.message import Message, Text
 from host_app.domain.wire import content_from, message_from
 from host_app.safety.addresses import refusal
 from host_app.safety.hidden import visible
@@ -20,24 +22,34 @@ from host_app.servers.replies import items, raw
 _COMPLETION_TIMEOUT = 10.0
 
 
-async def get(call: Call, allowed_uris: tuple[str, ...], client: Client) -> Raw:
+async def get(call: Call, allowed_uris: tuple[str, ...], client: Client, meta: Any) -> Raw:
     command = call.command
     if command.kind == "prompt":
-        reply = await raw(client.get_prompt(command.name, dict(call.values)))
+        reply = await raw(client.get_prompt(command.name, dict(call.values), meta=meta))
         messages = tuple(map(message_from, items(reply, "messages")))
     else:
         uri = UriTemplate.parse(command.name).expand(call.values) if command.arguments else command.name
         if why := refusal(uri, allowed_uris):
             raise ServerError(f"{uri} {why}.")
-        contents = items(await raw(client.read_resource(uri)), "contents")
+        contents = items(await raw(client.read_resource(uri, meta=meta)), "contents")
         messages = tuple(Message("user", content_from({"type": "resource", "resource": c})) for c in contents)
     if not messages:
         raise ServerError("Its answer holds no content.")
     return Raw(call, messages)
 
 
+async def call_tool(
+    name: str, arguments: dict[str, Any], client: Client, meta: Any
+) -> tuple[tuple[Message, ...], bool]:
+    reply = await raw(client.call_tool(name, arguments, meta=meta))
+    contents = [content_from(block) for block in items(reply, "content")]
+    if not contents and "structuredContent" in reply:
+        contents = [Text(json.dumps(reply["structuredContent"], ensure_ascii=False))]
+    return tuple(Message("user", content) for content in contents), reply.get("isError") is True
+
+
 async def complete(
-    command: Command, argument: str, value: str, context: Mapping[str, str], client: Client
+    command: Command, argument: str, value: str, context: Mapping[str, str], client: Client, _: object
 ) -> Suggestions:
     reference = (
         types.PromptReference(name=command.name)

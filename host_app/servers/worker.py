@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -10,6 +10,7 @@ T = TypeVar("T")
 
 class Worker:
     def __init__(self) -> None:
+        self._home = asyncio.get_running_loop()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._run, name="servers", daemon=True)
         self._thread.start()
@@ -17,6 +18,17 @@ class Worker:
     async def call(self, work: Coroutine[Any, Any, T]) -> T:
         """Cancelling the caller cancels the work."""
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
+
+    async def call_back(self, work: Coroutine[Any, Any, T]) -> T:
+        """From the worker: runs the work on the thread that made it."""
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._home))
+
+    def tell(self, listener: Callable[..., object], *news: object) -> None:
+        """From the worker, without waiting."""
+        self._home.call_soon_threadsafe(listener, *news)
+
+    def run_soon(self, work: Callable[[], None]) -> None:
+        self._loop.call_soon_threadsafe(work)
 
     def stop(self) -> None:
         self._loop.call_soon_threadsafe(self._loop.stop)

@@ -14,5 +14,8 @@ class Consent(Protocol):
     async def send_secret(self, server: ServerState, arguments: Sequence[str]) -> bool:
         """Whether arguments that seem to hold a secret may go to the server, ahead of any review."""
 
+    def progress(self, text: str) -> None:
+        """Says how far a slow request has come."""
+
     async def review(self, review: "Review") -> Approved | None:
         """None for a rejection."""

@@ -6,6 +6,7 @@ from host_app.session.chats import Chats
 from host_app.session.completion import Completer
 from host_app.session.directory import Directory
 from host_app.store.approvals import Approvals
+from host_app.store.credentials import Credentials
 from host_app.store.habits import Habits
 from host_app.store.paths import Paths
 from host_app.store.settings import SettingsFile
@@ -14,6 +15,7 @@ from host_app.store.settings import SettingsFile
 class Desk(NamedTuple):
     paths: Paths
     settings: SettingsFile
+    credentials: Credentials
     directory: Directory
     completer: Completer
     chats: Chats

@@ -5,41 +5,41 @@ from urllib.parse import unquote
 
 from host_app.commands.catalogue import Catalogue
 from host_app.commands.syntax import Line, word_end
-from host_app.domain.command import Call, Command
+from host_app.domain.command import Call
 from host_app.domain.errors import LineError
 from host_app.domain.event import Event
 from host_app.domain.expansion import Screened
 from host_app.domain.server import ServerState
-from host_app.servers.facade import Servers
+from host_app.servers.facade import Elicit, Report, Servers
 from host_app.store.settings import SettingsFile
 
 
 class Directory:
     def __init__(self, servers: Servers, settings: SettingsFile) -> None:
         self.changed: Event[[]] = Event()
-        self._servers = servers
+        self.servers = servers
         self._settings = settings
         self._catalogue: Catalogue | None = None
         servers.changed.connect(self._renew)
 
     @property
     def catalogue(self) -> Catalogue:
-        self._catalogue = self._catalogue or Catalogue(self._servers.states.values())
+        self._catalogue = self._catalogue or Catalogue(self.servers.states.values())
         return self._catalogue
 
     @property
     def problem(self) -> str | None:
-        return self._servers.problem
+        return self.servers.problem
 
     def server(self, name: str) -> ServerState:
-        return self._servers.states.get(name) or ServerState(name, "failed", error="It is not in servers.json.")
+        return self.servers.states.get(name) or ServerState(name, "failed", error="It is not in servers.json.")
 
-    def start(self, only_for: str = "") -> None:
+    def start(self, only_for: str = "", elicit: Elicit | None = None) -> None:
         """With a line that names its server, no other server is started."""
-        self._servers.start(_server_named(only_for))
+        self.servers.start(_server_named(only_for), elicit)
 
     async def settled(self) -> Catalogue:
-        await self._servers.settled()
+        await self.servers.settled()
         return self.catalogue
 
     async def read(self, text: str) -> Line:
@@ -47,27 +47,24 @@ class Directory:
         line = self.catalogue.read(text)
         if line and line.command.kind == "builtin":
             return line
-        await self._servers.settled(_server_named(line.command.word if line and line.start else text))
+        await self.servers.settled(_server_named(line.command.word if line and line.start else text))
         try:
             return self.catalogue.require(text)
         except LineError as error:
             raise LineError(f"{error} {self.problem or ''}".strip()) from None
 
-    async def expand(self, call: Call) -> Screened:
+    async def expand(self, call: Call, report: Report = lambda _: None) -> Screened:
         allowed = self._settings.current.policy(call.command.server).allowed_uris
-        raw = await self._servers.get(call, allowed)
+        raw = await self.servers.get(call, allowed, report)
         from host_app.safety.screen import screen
 
         return await asyncio.to_thread(screen, raw, allowed)
 
-    async def icon(self, command: Command) -> bytes | None:
-        return await self._servers.icon(command)
-
     async def close(self) -> None:
-        await self._servers.close()
+        await self.servers.close()
 
     def _renew(self) -> None:
-        self._catalogue = Catalogue(self._servers.states.values(), self._catalogue)
+        self._catalogue = Catalogue(self.servers.states.values(), self._catalogue)
         self.changed.emit()
 
 

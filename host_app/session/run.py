@@ -23,7 +23,7 @@ async def run_command(desk: Desk, consent: Consent, call: Call, chat: Chat) -> b
     if secrets and server.name != LIBRARY and not await consent.send_secret(server, secrets):
         return False
 
-    screened = await desk.directory.expand(call)
+    screened = await desk.directory.expand(call, lambda step: consent.progress(f"{server.label}: {step}"))
 
     endpoint = chat.endpoint
     binding = digest(server.identity, definition_of(call.command), repr(endpoint))

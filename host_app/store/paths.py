@@ -44,5 +44,13 @@ class Paths(NamedTuple):
         return self.data / "history.db"
 
     @property
+    def credentials(self) -> Path:
+        return self.data / "credentials.json"
+
+    @property
+    def sign_ins(self) -> Path:
+        return self.data / "sign-ins"
+
+    @property
     def catalogue(self) -> Path:
         return self.cache / "catalogue.json"

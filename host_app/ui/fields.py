@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
 from host_app.ui.growing import GrowingText
 from host_app.ui.layout import column
@@ -15,6 +15,10 @@ def labelled(title: str, field: QWidget, about: str = "") -> QLayout:
     field.setAccessibleName(title)
     field.setAccessibleDescription(about)
     return column(Label(title, "strong"), *([Label(about, "muted", wrap=True)] if about else []), field, gap=4)
+
+
+def key_field(placeholder: str = "") -> QLineEdit:
+    return QLineEdit(echoMode=QLineEdit.EchoMode.Password, placeholderText=placeholder)
 
 
 class TextBox(GrowingText):

@@ -12,6 +12,10 @@ from host_app.ui.review.source import SourceView
 from host_app.ui.tasks import answer
 
 
+def open_in_browser(address: str) -> bool:
+    return QDesktopServices.openUrl(QUrl(address))
+
+
 async def open_link(parent: QWidget, address: str, words: str = "") -> bool:
     url = QUrl(address)
     # Encoded, a look-alike host shows as what it is. This very form is what opens.
@@ -25,6 +29,6 @@ async def open_link(parent: QWidget, address: str, words: str = "") -> bool:
     question.buttons.insertWidget(2, Button("Copy", lambda: QGuiApplication.clipboard().setText(shown)))
     if not await answer(question):
         return False
-    if not QDesktopServices.openUrl(url):
+    if not open_in_browser(shown):
         raise SlashdeskError("No program took the link. Copy it into your browser.")
     return True

@@ -24,6 +24,7 @@ from host_app.ui.theme import COLUMN
 from host_app.ui.welcome import Welcome
 
 if TYPE_CHECKING:
+    from host_app.ui.review.consent import DialogConsent
     from host_app.ui.transcript.view import Transcript
 
 
@@ -68,6 +69,12 @@ class Pane(QWidget):
         view.link_chosen.connect(self._open_link)
         self._pages.addWidget(view)
         return view
+
+    @cached_property
+    def consent(self) -> "DialogConsent":
+        from host_app.ui.review.consent import DialogConsent
+
+        return DialogConsent(self, self.composer.tell)
 
     @property
     def is_busy(self) -> bool:
@@ -140,10 +147,9 @@ class Pane(QWidget):
         chat.check_idle()
         composer.tell(f"Asking {excerpt(line.command.server, 60)}…")
         from host_app.session.run import run_command
-        from host_app.ui.review.consent import DialogConsent
 
         try:
-            is_inserted = await run_command(self._desk, DialogConsent(self, lambda: composer.tell("")), call, chat)
+            is_inserted = await run_command(self._desk, self.consent, call, chat)
         finally:
             composer.tell("")
         if is_inserted and composer.editor.text == text and composer.line:

@@ -2,45 +2,24 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
-from host_app.domain.errors import FileError
 from host_app.session.own_prompts import save_prompt
 from host_app.ui.fields import TextBox, labelled
-from host_app.ui.layout import STRETCH, column, frame, row
-from host_app.ui.plain import Button, Label
+from host_app.ui.form_dialog import FormDialog
 
 
-class SavePromptDialog(QDialog):
+class SavePromptDialog(FormDialog):
     def __init__(self, parent: QWidget, folder: Path, text: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Save as prompt")
+        name, description, body = QLineEdit(), QLineEdit(), TextBox(text, 160, 160)
+        about = "Write {{topic}} wherever you want an argument named topic."
+        fields = (labelled("Name", name), labelled("Description", description), labelled("Text", body, about))
+        super().__init__(parent, "Save as prompt", "Save", *fields)
         self.saved_name = ""
         self._folder = folder
-        self.name, self.description, self.text = QLineEdit(), QLineEdit(), TextBox(text, 160, 160)
-        self.error = Label(kind="error", wrap=True)
-        body = column(
-            Label("Save as prompt", "title"),
-            labelled("Name", self.name),
-            labelled("Description", self.description),
-            labelled("Text", self.text, "Write {{topic}} wherever you want an argument named topic."),
-            self.error,
-            STRETCH,
-            gap=12,
-            margins=(18, 18, 18, 0),
-        )
-        buttons = row(
-            Button("Cancel", self.reject, key="Esc"), STRETCH, Button("Save", self._save, "primary"), margins=14
-        )
-        self.setLayout(column(body, frame("footer", buttons), gap=0))
-        self.setMinimumWidth(560)
-        self.name.returnPressed.connect(self._save)
-        self.description.returnPressed.connect(self._save)
+        self._fields = (name, description, body)
+        name.setFocus()
 
-    def _save(self) -> None:
-        try:
-            self.saved_name = save_prompt(self._folder, self.name.text(), self.description.text(), self.text.text).stem
-        except FileError as error:
-            self.error.setText(str(error))
-        else:
-            self.accept()
+    async def submit(self) -> None:
+        name, description, body = self._fields
+        self.saved_name = save_prompt(self._folder, name.text(), description.text(), body.text).stem

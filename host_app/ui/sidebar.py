@@ -7,7 +7,6 @@ from datetime import date
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
-from host_app.domain.command import spell
 from host_app.domain.conversation import Conversation
 from host_app.domain.server import ServerState
 from host_app.domain.text import count
@@ -29,7 +28,7 @@ def server_row(server: ServerState) -> Row:
     if server.problems and server.status == "ready":
         dot, state, ink = "warning", count(len(server.problems), "problem"), "warning"
     tip = "\n".join(filter(None, (server.error, *server.problems[:5])))
-    return Row(spell(server.name).replace("%20", " "), right=state, dot=dot, right_ink=ink, tip=tip)
+    return Row(server.label, right=state, dot=dot, right_ink=ink, tip=tip)
 
 
 class Sidebar(QFrame):

@@ -5,7 +5,7 @@ import importlib
 
 from PySide6.QtCore import QSize, QUrl, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDesktopServices, QKeySequence
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from host_app.commands.builtins import BUILTINS
 from host_app.domain.conversation import Conversation, Typed
@@ -17,13 +17,9 @@ from host_app.ui.sidebar import Sidebar
 from host_app.ui.tasks import Tasks, answer
 
 # Not needed for the first paint, and too slow to load at a key press.
-_LOADED_LATER = (
-    "host_app.safety.unicode_rules",
-    "host_app.ui.transcript.view",
-    "host_app.session.run",
-    "host_app.ui.review.consent",
-    "host_app.ui.composer.form",
-)
+_LOADED_BESIDE = ("host_app.safety.unicode_rules", "host_app.session.run", "markdown_it")
+# PySide crashes if two threads make its types at once, so these load on the window's thread, one at a time.
+_LOADED_BETWEEN = ("transcript.markdown", "transcript.view", "review.card", "review.consent", "composer.form")
 
 
 class Window(QMainWindow):
@@ -42,7 +38,7 @@ class Window(QMainWindow):
         self._add_menus()
         self.sidebar.new_chat.clicked.connect(self._new)
         self.sidebar.conversation_chosen.connect(self._open)
-        self.sidebar.server_chosen.connect(self._explain_server)
+        self.sidebar.server_chosen.connect(self._servers)
         self.pane.builtin_chosen.connect(lambda name: self.commands[name].trigger())
         desk.directory.changed.connect(self._servers_changed)
         desk.chats.changed.connect(self._chats_changed)
@@ -56,15 +52,18 @@ class Window(QMainWindow):
         self.closed.emit()
 
     async def _start(self) -> None:
-        self.desk.directory.start()
+        self.desk.directory.start(elicit=lambda question: self.pane.consent.elicit(question))
         self._servers_changed()
         with self._tasks.reporting():
             self._chats_changed()
         with self._tasks.reporting():
             await asyncio.to_thread(lambda: self.desk.settings.current)
         self.pane.refresh_model()
-        for module in _LOADED_LATER:
+        for module in _LOADED_BESIDE:
             await asyncio.to_thread(importlib.import_module, module)
+        for module in _LOADED_BETWEEN:
+            importlib.import_module(f"host_app.ui.{module}")
+            await asyncio.sleep(0.01)
 
     def _add_menus(self) -> None:
         menus = {name: self.menuBar().addMenu(f"&{name}") for name in dict.fromkeys(b.menu for b in BUILTINS)}
@@ -86,14 +85,26 @@ class Window(QMainWindow):
     def _model(self) -> None:
         self._settings("Model")
 
-    def _settings(self, page: str = "") -> None:
+    def _servers(self, name: str = "") -> None:
+        from host_app.ui.settings.servers import ServersPage
+
+        page = self._settings("Servers")
+        if name and isinstance(page, ServersPage):
+            page.choose(name)
+
+    def _import(self) -> None:
+        from host_app.ui.settings.servers import ServersPage
+
+        if isinstance(page := self._settings("Servers"), ServersPage):
+            page.adding["hosts"].click()
+
+    def _settings(self, title: str = "Servers") -> QWidget:
         from host_app.ui.settings.dialog import SettingsDialog
 
-        async def show() -> None:
-            await answer(SettingsDialog(self, self.desk, page))
-            self.pane.refresh_model()
-
-        self._tasks.start(show())
+        dialog = SettingsDialog(self, self.desk)
+        self._tasks.start(answer(dialog))
+        dialog.finished.connect(self.pane.refresh_model)
+        return dialog.show_page(title)
 
     def _quit(self) -> None:
         self.close()
@@ -136,10 +147,6 @@ class Window(QMainWindow):
         with self._tasks.reporting():
             self.pane.show_chat(self.desk.chats.open(conversation))
             self._chats_changed()
-
-    def _explain_server(self, name: str) -> None:
-        server = self.desk.directory.server(name)
-        self.pane.composer.tell(" ".join(filter(None, (f"{name}: {server.source}.", server.error, *server.problems))))
 
     def _chats_changed(self) -> None:
         chat = self.pane.chat

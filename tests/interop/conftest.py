@@ -1,5 +1,6 @@
-"""These tests run third-party servers. `tests/interop/install.sh` puts them in `.interop`."""
+"""These tests run third-party programs. `tests/interop/install.sh` puts them in `.interop`."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,9 @@ INSTALLED = Path(__file__).parents[2] / ".interop"
 
 
 @pytest.fixture
-def installed():
+def installed(monkeypatch):
+    monkeypatch.setenv("PATH", f"{INSTALLED / 'tools/bin'}{os.pathsep}{os.environ['PATH']}")
+
     def find(relative):
         path = INSTALLED / relative
         assert path.exists(), f"{path} is missing: run tests/interop/install.sh"

@@ -173,6 +173,7 @@ class Composer(QFrame):
         catalogue = self._desk.directory.catalogue
         if not self.suggester.popup.isVisible():
             self._recent = self._desk.habits.recent_commands()
+            self._desk.directory.servers.refresh_expired()
         offer = offers.commands_at(catalogue, text, caret, self._recent)
         if offer and (offer.commands or is_command(text)):
             is_incomplete = offer.start == 0 and not line

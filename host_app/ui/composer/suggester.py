@@ -191,7 +191,7 @@ class Suggester:
         key = (command.server, command.icon)
 
         async def load() -> None:
-            if data := await self._desk.directory.icon(command):
+            if data := await self._desk.directory.servers.icon(command):
                 self._icons[key] = thumbnail(data, QSize(16, 16), self.popup.devicePixelRatio())
                 self.popup.list.viewport().update()
 

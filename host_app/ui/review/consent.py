@@ -1,33 +1,53 @@
 """Puts a flow's questions to the user as dialogs."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from PySide6.QtWidgets import QWidget
 
+from host_app.domain.elicitation import Answer, Elicitation
+from host_app.domain.errors import SlashdeskError
 from host_app.domain.expansion import Approved
 from host_app.domain.server import ServerState
+from host_app.domain.text import excerpt
 from host_app.session.review import Review
+from host_app.ui.links import open_link
 from host_app.ui.review.dialog import ReviewDialog
+from host_app.ui.review.elicitation import ElicitationDialog
 from host_app.ui.review.question import Question
 from host_app.ui.review.source import SourceView
 from host_app.ui.tasks import answer
 
 
 class DialogConsent:
-    def __init__(self, parent: QWidget, on_review: Callable[[], object] = lambda: None) -> None:
+    def __init__(self, parent: QWidget, tell: Callable[[str], object]) -> None:
         self._parent = parent
-        self._on_review = on_review
+        self._tell = tell
 
     async def send_secret(self, server: ServerState, arguments: Sequence[str]) -> bool:
         words = (
             f"The value of {' and '.join(arguments)} looks like a key or password. To expand the command,"
-            f" it has to go to {server.name} now, before you review anything. That server is:"
+            f" it has to go to {server.label} now, before you review anything. That server is:"
         )
         source = SourceView("Server", server.source, 120)
-        return await answer(Question(self._parent, f"Send a secret to {server.name}?", words, "Send it", source))
+        return await answer(Question(self._parent, f"Send a secret to {server.label}?", words, "Send it", source))
+
+    def progress(self, text: str) -> None:
+        self._tell(text)
 
     async def review(self, review: Review) -> Approved | None:
-        self._on_review()
+        self._tell("")
         dialog = ReviewDialog(self._parent, review)
         await answer(dialog)
         return dialog.approved
+
+    async def elicit(self, question: Elicitation) -> Answer:
+        server = ServerState(question.server).label
+        if not question.url:
+            dialog = ElicitationDialog(self._parent, question, server)
+            await answer(dialog)
+            return dialog.answer
+        with suppress(SlashdeskError):
+            if await open_link(self._parent, question.url, f"{server} asks: “{excerpt(question.message, 600)}”"):
+                return Answer("accept")
+        return Answer("decline")

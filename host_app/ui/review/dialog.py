@@ -34,7 +34,7 @@ class ReviewDialog(ConsentDialog):
 
         goes = f"goes to {context.endpoint}" if context.endpoint else "no model is connected, so nothing is sent"
         self.route = Label(
-            f"From {context.server.name} ({excerpt(context.server.source, 400)}) · {goes}", "muted", wrap=True
+            f"From {context.server.label} ({excerpt(context.server.source, 400)}) · {goes}", "muted", wrap=True
         )
         self.chips = Chips()
         self.show_changes = Button("Show changes", self._toggle_changes, "link")

@@ -62,7 +62,14 @@ class Question(ConsentDialog):
         self.buttons = row(
             self.refuse, STRETCH, self.agreeing(agree, self.accept, is_main=True), margins=(18, 12, 18, 14)
         )
-        body = column(Label(title, "title", wrap=True), Label(words, wrap=True), *shown, STRETCH, gap=10, margins=18)
+        body = column(
+            Label(title, "title", wrap=True),
+            Label(words, wrap=True),
+            *shown,
+            gap=10,
+            margins=18,
+            grow=shown[0] if shown else None,
+        )
         self.setLayout(column(body, frame("footer", self.buttons), gap=0, grow=body))
         self.setMinimumWidth(540)
         self.refuse.setFocus()

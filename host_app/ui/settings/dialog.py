@@ -12,12 +12,18 @@ from host_app.ui.settings.approvals import ApprovalsPage
 from host_app.ui.settings.model import ModelPage
 from host_app.ui.settings.page import Page
 from host_app.ui.settings.privacy import PrivacyPage
+from host_app.ui.settings.servers import ServersPage
 
-_PAGES: dict[str, type[Page]] = {"Model": ModelPage, "Privacy": PrivacyPage, "Approvals": ApprovalsPage}
+_PAGES: dict[str, type[Page]] = {
+    "Servers": ServersPage,
+    "Model": ModelPage,
+    "Privacy": PrivacyPage,
+    "Approvals": ApprovalsPage,
+}
 
 
 class SettingsDialog(QDialog):
-    def __init__(self, parent: QWidget, desk: Desk, page: str = "") -> None:
+    def __init__(self, parent: QWidget, desk: Desk) -> None:
         super().__init__(parent)
         self.setWindowTitle("Settings")
         self._desk = desk
@@ -31,7 +37,6 @@ class SettingsDialog(QDialog):
         side.setFixedWidth(164)
         self.setLayout(row(side, self._stack, gap=0, grow=self._stack))
         self.resize(self.screen().availableSize().boundedTo(QSize(860, 620)))
-        self.show_page(page or titles[0])
 
     def show_page(self, title: str) -> Page:
         if title not in self._built:

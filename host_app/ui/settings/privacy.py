@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from host_app.domain.command import spell
 from host_app.ui.fields import LinesBox, labelled
 from host_app.ui.layout import STRETCH, column, frame, row
 from host_app.ui.plain import Button, Label, checkbox
@@ -30,7 +29,10 @@ class PrivacyPage(Page):
         about = Label(
             "Resource addresses that it may name, one pattern to a line, such as file:///srv/docs/*", "muted", wrap=True
         )
-        return frame("card", column(Label(spell(name), "strong"), switch, about, uris, gap=5, margins=12))
+        return frame(
+            "card",
+            column(Label(self.desk.directory.server(name).label, "strong"), switch, about, uris, gap=5, margins=12),
+        )
 
     def _forget(self) -> None:
         with self.tasks.reporting():

@@ -1,0 +1,158 @@
+"""One connection to a server, by one route, from the handshake until it fails."""
+
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import anyio
+import mcp_types as types
+from mcp import Client
+from mcp.shared.exceptions import MCPError
+
+from host_app import __version__
+from host_app.domain.errors import ServerError
+from host_app.domain.server import Route
+from host_app.servers.config import ServerConfig
+from host_app.servers.definitions import shown
+from host_app.servers.elicitation import Elicit, Questions
+from host_app.servers.failures import caused_by, explain
+from host_app.servers.http import HttpLink
+from host_app.servers.lists import Lists
+from host_app.servers.log import ServerLog
+from host_app.servers.progress import Progress, Report
+from host_app.servers.replies import keep_raw
+from host_app.servers.sign_in import user_auth
+from host_app.servers.stdio import ProcessEnded, stdio_transport
+
+T = TypeVar("T")
+Request = Callable[[Client, Any], Awaitable[T]]
+"""It gets the client, and the `_meta` to send."""
+
+START_TIMEOUT = 60.0  # `npx` and `uvx` may download the server first.
+PROBE_TIMEOUT = 2.0
+_LONGEST_REQUEST = 3600.0
+
+
+class Surroundings(NamedTuple):
+    library: Callable[[], Any]
+    sign_ins: Path
+    elicit: Elicit | None
+
+
+class Attempt:
+    def __init__(self, config: ServerConfig, around: Surroundings, log: ServerLog, update: Callable[..., None]) -> None:
+        self.client: Client | None = None
+        self.http: HttpLink | None = None
+        self.was_ready = False
+        self.lists = Lists(config.name, update, self.worded)
+        self._config = config
+        self._around = around
+        self._log = log
+        self._update = update
+        self._progress = Progress()
+        self._questions = Questions(config.name, around.elicit) if around.elicit else None
+        self._probe_timed_out = 0.0
+
+    async def serve(self, route: Route) -> None:
+        """Ends only by raising what went wrong."""
+        client = Client(
+            self._transport(route),
+            mode="auto" if route == "auto" else "legacy",
+            client_info=types.Implementation(name="slashdesk", title="Slashdesk", version=__version__),
+            read_timeout_seconds=_LONGEST_REQUEST,
+            message_handler=self._on_message,
+            elicitation_callback=self._questions.on_request if self._questions else None,  # type: ignore[arg-type]
+            middleware=[self._short_probe, keep_raw],
+            validate_tool_results=False,
+            cache=None,
+        )
+        try:
+            with anyio.fail_after(START_TIMEOUT) as starting:
+                async with client:
+                    starting.deadline = float("inf")
+                    # A server that was merely slow to start takes as long over the handshake as over the probe.
+                    ignores_probe = time.monotonic() - self._probe_timed_out < 0.2
+                    self.client = client
+                    await self.lists.follow(
+                        client, lambda **lists: self._ready(client, "legacy" if ignores_probe else route, lists)
+                    )
+        finally:
+            self.client = None
+
+    async def ask(self, request: Request[T], report: Report | None) -> T:
+        """With `report`, it is a request that the user waits for: the server may ask questions and show progress."""
+        assert self.client
+        if not report:
+            return await request(self.client, None)
+        timeout = self._config.entry.timeout if self._config.entry else 60
+
+        async def give_up_on_silence() -> None:
+            while (silence := time.monotonic() - watched.heard) < timeout:
+                await anyio.sleep(min(1, timeout - silence))
+                if self._questions and self._questions.is_asking:
+                    watched.heard = time.monotonic()
+            raise ServerError(f'It did not answer in {timeout:g} s. Restart it, or raise its "timeout".')
+
+        with (
+            self._progress.watching(report) as watched,
+            self._questions.allowed() if self._questions else nullcontext(),
+        ):
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(give_up_on_silence)
+                try:
+                    result = await request(self.client, {"progress_token": watched.token})
+                except MCPError as error:
+                    await self._offer_pages(error)
+                    raise
+                tasks.cancel_scope.cancel()
+        return result
+
+    def worded(self, error: BaseException) -> str:
+        why = explain(error)
+        status = self.http.last_status if self.http else 0
+        if status in (401, 403) and caused_by(error, MCPError):
+            why = f"It answered HTTP {status}. Check its key."
+        elif status >= 400 and not self.was_ready and caused_by(error, MCPError):
+            why = f"It answered HTTP {status}. Check the URL."
+        if caused_by(error, ProcessEnded) and (tail := self._log.tail()):
+            why += f" Its last output: {tail}"
+        return shown(self._config.masked(why), 1500)
+
+    def _transport(self, route: Route) -> Any:
+        entry = self._config.entry
+        if entry is None:
+            return self._around.library()
+        if not entry.url:
+            return stdio_transport(entry, self._log)
+        self.http = HttpLink(entry, user_auth(self._config, self._around.sign_ins), self.lists.fail)
+        return self.http.legacy() if route == "sse" else self.http.streamable()
+
+    async def _on_message(self, message: object) -> None:
+        self.lists.on_message(message)
+        self._progress.on_message(message)
+
+    async def _offer_pages(self, error: MCPError) -> None:
+        """In revision 2025-11-25, an error may carry pages that the user has to visit first."""
+        if error.code == types.URL_ELICITATION_REQUIRED and self._questions:
+            for page in types.ElicitationRequiredErrorData.model_validate(error.data).elicitations[:3]:
+                await self._questions.on_request(None, page)
+            raise ServerError("Finish in the browser, then run this again.")
+
+    async def _short_probe(self, message: Any, call_next: Any) -> Any:
+        """Some legacy servers never answer `server/discover`. The SDK recovers if a slow one does after all."""
+        if message.method != "server/discover" or self._probe_timed_out or self.http or not self._config.entry:
+            return await call_next(message)
+        with anyio.move_on_after(PROBE_TIMEOUT):
+            return await call_next(message)
+        self._probe_timed_out = time.monotonic()
+        raise MCPError(types.REQUEST_TIMEOUT, "It did not answer in time.")
+
+    def _ready(self, client: Client, route: Route, lists: dict[str, Any]) -> None:
+        self.was_ready = True
+        self._log.note(f"Connected in revision {client.protocol_version}.")
+        completes = client.server_capabilities.completions is not None
+        self._update(
+            status="ready", error=None, protocol=client.protocol_version, route=route, completes=completes, **lists
+        )

@@ -1,0 +1,73 @@
+"""Keys and tokens: in the system keyring, or else in a file that only the user can read."""
+
+import json
+import threading
+from pathlib import Path
+
+from host_app.domain.errors import FileError
+from host_app.store.files import read_text, write_text
+
+NO_KEYRING = "This system has no keyring, so keys are kept in a file that only you can read."
+
+
+class Credentials:
+    """The file names every credential, with null for one in the keyring, so nothing else makes that unlock.
+
+    A keyring may wait for the user: call this from a thread.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._service = f"Slashdesk ({path.parent})"
+        self._lock = threading.Lock()
+
+    def names(self, prefix: str) -> list[str]:
+        return [name for name in self._index() if name.startswith(prefix)]
+
+    def get(self, name: str) -> str | None:
+        if (value := self._index().get(name, "")) is not None:
+            return value or None
+        import keyring.errors
+
+        try:
+            return keyring.get_password(self._service, name)
+        except keyring.errors.KeyringError as error:
+            raise FileError(f"The keyring did not give a stored key: {error}. Unlock it and try again.") from None
+
+    def set(self, name: str, value: str) -> bool:
+        """Whether it went into the keyring."""
+        import keyring.errors
+
+        try:
+            keyring.set_password(self._service, name, value)
+            in_keyring = (
+                keyring.get_password(self._service, name) == value
+            )  # A disabled keyring takes all and keeps none.
+        except keyring.errors.NoKeyringError:
+            in_keyring = False
+        except keyring.errors.KeyringError as error:
+            raise FileError(f"The keyring did not take the key: {error}. Unlock it and try again.") from None
+        with self._lock:
+            write_text(self._path, json.dumps(self._index() | {name: None if in_keyring else value}, indent=1))
+        return in_keyring
+
+    def delete(self, name: str) -> None:
+        with self._lock:
+            index = self._index()
+            if name not in index:
+                return
+            in_keyring = index.pop(name) is None
+            write_text(self._path, json.dumps(index, indent=1))
+        if in_keyring:
+            import keyring.errors
+
+            try:
+                keyring.delete_password(self._service, name)
+            except keyring.errors.KeyringError as error:
+                raise FileError(f"The key is no longer used, but the keyring did not delete it: {error}.") from None
+
+    def _index(self) -> dict[str, str | None]:
+        try:
+            return dict(json.loads(read_text(self._path))) if self._path.exists() else {}
+        except (ValueError, TypeError):
+            raise FileError(f"{self._path} is damaged. Move it away, then enter your keys again.") from None

@@ -1,0 +1,115 @@
+import json
+import os
+import socket
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from host_app.domain.command import Call
+from host_app.domain.finding import worst
+from tests.support.flows import eventually, expand, with_desk
+
+pytestmark = pytest.mark.interop
+QUIET = {"FASTMCP_CHECK_FOR_UPDATES": "off"}
+
+
+def expand_all(home):
+    @with_desk(home)
+    async def found(desk):
+        server = desk.directory.server("s")
+        assert (server.status, server.problems) == ("ready", ()), server.error
+        calls = [Call(p, {a.name: "default" for a in p.arguments if a.required}) for p in server.prompts]
+        return server, [await desk.directory.expand(call) for call in calls]
+
+    server, results = found
+    assert results
+    assert [f for result in results for f in result.findings if worst([f]) != "note"] == []
+    return server, results
+
+
+@pytest.mark.parametrize(("name", "revision"), [("sqlite", "2025-11-25"), ("sqlite-old", "2024-11-05")])
+def test_the_sqlite_server_also_on_an_sdk_that_the_probe_kills(home, installed, name, revision):
+    home.add(
+        "s", {"command": installed(f"{name}/bin/mcp-server-sqlite"), "args": ["--db-path", str(home.scratch / "a.db")]}
+    )
+    server, _ = expand_all(home)
+    assert (server.protocol, len(server.tools)) == (revision, 6)
+
+
+def test_the_neo4j_server(home, installed):
+    home.add(
+        "s", {"command": installed("neo4j/bin/mcp-neo4j-data-modeling"), "args": ["--transport", "stdio"], "env": QUIET}
+    )
+    assert expand_all(home)[0].protocol == "2026-07-28"
+
+
+def test_the_go_sdk_server_against_a_mock_cluster(home, installed, web):
+    documents = {
+        "/api": {"kind": "APIVersions", "versions": ["v1"]},
+        "/apis": {"kind": "APIGroupList", "apiVersion": "v1", "groups": []},
+        "/api/v1": {"kind": "APIResourceList", "groupVersion": "v1", "resources": []},
+    }
+    empty = {"kind": "List", "apiVersion": "v1", "items": []}
+    cluster = web(lambda request: request.reply(200, documents.get(request.path.partition("?")[0], empty)))
+    config = {
+        "apiVersion": "v1",
+        "kind": "Config",
+        "current-context": "mock",
+        "clusters": [{"name": "mock", "cluster": {"server": cluster.url}}],
+        "contexts": [{"name": "mock", "context": {"cluster": "mock"}}],
+    }
+    arguments = ["--read-only", "--kubeconfig", str(home.write("kubeconfig", json.dumps(config)))]
+    home.add("s", {"command": installed("node_modules/.bin/kubernetes-mcp-server"), "args": arguments})
+    server, results = expand_all(home)
+    assert (server.protocol, results[0].parts[-1].message.role) == ("2026-07-28", "assistant")
+
+
+def test_fastmcps_typed_arguments_become_fields_and_go_out_as_strings(home, installed):
+    script = str(Path(__file__).with_name("fastmcp_prompts.py"))
+    home.add("s", {"command": installed("fastmcp/bin/python"), "args": [script], "env": QUIET})
+
+    @with_desk(home)
+    async def _(desk):
+        arguments = desk.directory.server("s").prompts[0].arguments
+        assert [(a.value_type, a.choices) for a in arguments] == [
+            ("text", ("low", "high")),
+            ("integer", ()),
+            ("boolean", ("true", "false")),
+            ("json", ()),
+        ]
+        result = await expand(desk, '/s:plan dry=true tags=["a"] high 3')
+        assert result.parts[0].message.text == "('high', 3, True, ['a'])"
+
+
+@contextmanager
+def serving(program, transport, port):
+    env = os.environ | {"PORT": str(port)}
+    with subprocess.Popen([program, transport], env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        try:
+            next(line for line in process.stderr if str(port).encode() in line)
+            yield
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize(("transport", "path"), [("streamableHttp", "/mcp"), ("sse", "/sse")])
+def test_server_everything_over_http_is_found_by_its_url_and_again_after_it_died(home, installed, transport, path):
+    program = installed("node_modules/.bin/mcp-server-everything")
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        port = unused.getsockname()[1]
+    home.add("s", {"url": f"http://127.0.0.1:{port}{path}"})
+    first = serving(program, transport, port)
+    first.__enter__()
+
+    @with_desk(home)
+    async def _(desk):
+        try:
+            assert "Paris" in (await expand(desk, "/s:args-prompt Paris")).parts[0].message.text
+        finally:
+            first.__exit__(None, None, None)
+        await eventually(lambda: desk.directory.server("s").status == "failed")
+        with serving(program, transport, port):
+            await eventually(lambda: desk.directory.server("s").status == "ready")
+            assert "Rome" in (await expand(desk, "/s:args-prompt Rome")).parts[0].message.text

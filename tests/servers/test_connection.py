@@ -1,0 +1,245 @@
+import os
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from host_app.domain import limits
+from host_app.domain.errors import ServerError
+from tests.support.flows import eventually, expand, with_desk
+from tests.support.home import prompt, text
+from tests.support.protected import Protected
+
+BASIC = {"prompts": [prompt("p")], "replies": {"p": [text("words")]}}
+ERAS = pytest.mark.parametrize("modern", [False, True], ids=["legacy", "modern"])
+POSIX = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell and signals")
+
+
+def state(home, name="s"):
+    @with_desk(home)
+    async def found(desk):
+        return desk.directory.server(name)
+
+    return found
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize("revision", ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"])
+def test_each_legacy_revision_is_found(home, revision):
+    server = home.server(revision=revision, **BASIC)
+    assert (state(home).protocol, len(state(home).prompts)) == (revision, 1)
+    assert set(server.params("initialize")[0]["capabilities"]) == {"elicitation"}
+
+
+@pytest.mark.parametrize("fault", ["ignore", "crash"])
+def test_a_server_that_the_probe_harms_connects_and_is_not_probed_again(home, fault):
+    server = home.server(faults={"server/discover": fault}, **BASIC)
+    assert [state(home).status, state(home).status] == ["ready", "ready"]
+    assert len(server.got("server/discover")) == 1
+
+
+def test_a_slow_start_is_not_remembered_as_legacy(home):
+    home.server(delays={"start": 2.6}, **BASIC)
+    found = state(home)
+    assert (found.status, found.route) == ("ready", "auto")
+
+
+def test_a_remembered_route_gives_way_when_the_server_has_moved_on(home):
+    server = home.server(faults={"server/discover": "crash"}, **BASIC)
+    state(home)
+    server.change(faults={}, modern=True)
+    assert state(home).protocol == "2026-07-28"
+
+
+@ERAS
+def test_all_pages_are_read_and_bad_items_are_counted(home, modern):
+    listed = [prompt("a"), {"name": 5}, prompt("b"), "junk", {"name": "c", "arguments": [{}]}, prompt("a"), prompt("d")]
+    home.server(modern=modern, prompts=listed, page=2)
+    found = state(home)
+    assert [p.name for p in found.prompts] == ["a", "b", "d"]
+    assert "4 malformed or repeated items" in found.problems[0]
+
+
+def test_a_repeated_cursor_or_the_limit_ends_a_list(home, monkeypatch):
+    monkeypatch.setattr(limits, "LISTED_ITEMS", 20)
+    home.server("loop", prompts=[prompt("a")], loop=True)
+    home.server("long", prompts=[prompt(str(n)) for n in range(21)], page=6)
+    assert "repeats a page" in state(home, "loop").problems[0]
+    found = state(home, "long")
+    assert (len(found.prompts), "limit of 20" in found.problems[0]) == (20, True)
+
+
+@ERAS
+def test_a_burst_of_changes_costs_a_refresh_or_two_and_a_failed_one_keeps_the_list(home, modern):
+    server = home.server(modern=modern, **BASIC)
+
+    @with_desk(home)
+    async def _(desk):
+        server.notify(100, prompts=[prompt("new")])
+        await eventually(lambda: desk.directory.catalogue.meanings("/s:new"))
+        server.notify(faults={"prompts/list": "error"})
+        await eventually(lambda: desk.directory.server("s").problems)
+        assert desk.directory.catalogue.meanings("/s:new")
+
+    assert len(server.got("prompts/list")) <= 4
+
+
+def test_a_list_is_read_again_on_need_once_its_lifetime_is_over(home):
+    quiet = {"modern": True, "capabilities": {"prompts": {}}, **BASIC}
+    fresh, stale = home.server("fresh", ttl=600_000, **quiet), home.server("stale", ttl=1, **quiet)
+
+    @with_desk(home)
+    async def _(desk):
+        await eventually(lambda: desk.directory.servers.refresh_expired() or len(stale.got("prompts/list")) > 2)
+
+    assert len(fresh.got("prompts/list")) == 1
+
+
+def test_a_kept_list_is_shown_only_for_the_same_configuration(home, monkeypatch):
+    server = home.server(entry={"env": {"ACCOUNT": "${WHO}"}}, **BASIC)
+    monkeypatch.setenv("WHO", "one")
+    state(home)
+    server.change(faults={"initialize": "crash"})
+    assert len(state(home).prompts) == 1
+    monkeypatch.setenv("WHO", "two")
+    assert state(home).prompts == ()
+
+
+def test_noise_is_logged_with_secrets_masked_and_the_connection_works(home):
+    home.server(
+        entry={"env": {"API_KEY": "swordfish"}}, stdout="hello\n", stderr="key is swordfish \x1b[31mred\x07\n", **BASIC
+    )
+
+    @with_desk(home)
+    async def log(desk):
+        assert (await expand(desk, "/s:p")).parts[0].message.text == "words"
+        return await desk.directory.servers.log("s")
+
+    assert "hello\n" in log
+    assert "key is [redacted] red[1 hidden character]" in log
+
+
+def test_a_server_gets_locale_and_its_own_variables_but_no_keys(home, monkeypatch):
+    for name in ("OPENAI_API_KEY", "GITHUB_TOKEN", "LC_TIME", "SSL_CERT_DIR", "MINE"):
+        monkeypatch.setenv(name, "C")
+    (folder := home.scratch / "my 文件").mkdir()
+    server = home.server(entry={"env": {"A": "${MINE}", "B": "${UNSET:-d}", "N": 3, "T": True}, "cwd": str(folder)})
+    state(home)
+    start = server.got("start")[0]
+    assert [start["env"].get(name) for name in ("OPENAI_API_KEY", "GITHUB_TOKEN", "MINE")] == [None] * 3
+    assert [start["env"][name] for name in ("LC_TIME", "SSL_CERT_DIR", "A", "B", "N", "T")] == [
+        "C",
+        "C",
+        "C",
+        "d",
+        "3",
+        "true",
+    ]
+    assert start["cwd"] == str(folder.resolve())
+
+
+@POSIX
+def test_a_program_on_the_login_shells_path_is_found(home):
+    server = home.server(**BASIC)
+    launcher = home.write("bin/launcher", f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
+    launcher.chmod(0o700)
+    home.write(".profile", f'echo welcome; PATH="{launcher.parent}:$PATH"; export PATH')
+    home.add("s", server.entry | {"command": "launcher"})
+    found = home.json("servers", env={"PATH": "/usr/bin:/bin", "HOME": str(home.path), "SHELL": "/bin/sh"})
+    assert found[1]["status"] == "ready"
+
+
+@ERAS
+def test_a_crash_is_explained_and_the_server_returns_with_its_subscription(home, modern):
+    server = home.server(modern=modern, faults={"prompts/get": "crash"}, grandchild=True, **BASIC)
+
+    @with_desk(home)
+    async def _(desk):
+        with pytest.raises(ServerError, match=r"exited with code 3.*the disk is on fire"):
+            await expand(desk, "/s:p")
+        assert desk.directory.catalogue.meanings("/p")
+        await eventually(lambda: desk.directory.server("s").status == "ready")
+        server.notify(prompts=[prompt("after")])
+        await eventually(lambda: desk.directory.catalogue.meanings("/s:after"))
+        assert is_gone(server.got("start")[0]["child"])
+
+    assert len(server.got("prompts/get")) == 1
+    assert all(is_gone(start["pid"]) and is_gone(start["child"]) for start in server.got("start"))
+
+
+@pytest.mark.parametrize(("fault", "message"), [("ignore", "did not answer in 0.3 s"), ("huge", "limit of 32 MiB")])
+def test_a_hung_or_oversized_reply_costs_a_message_and_no_other_server(home, fault, message):
+    home.server("bad", entry={"timeout": 0.3 if fault == "ignore" else 60}, faults={"prompts/get": fault}, **BASIC)
+    home.server("flooding", flood=5000, **BASIC)
+    home.server("good", **BASIC)
+
+    @with_desk(home)
+    async def _(desk):
+        with pytest.raises(ServerError, match=message):
+            await expand(desk, "/bad:p")
+        assert (await expand(desk, "/good:p")).parts
+
+
+def test_nothing_outlives_the_app_even_after_sigkill(home):
+    server = home.server(grandchild=True, **BASIC)
+    env = os.environ | {"SLASHDESK_HOME": str(home.path)}
+    with subprocess.Popen([sys.executable, "-m", "host_app"], env=env, stderr=subprocess.DEVNULL) as app:
+        while not server.got("prompts/list"):
+            time.sleep(0.02)
+        family = [child.pid for child in psutil.Process(app.pid).children(recursive=True)]
+        app.kill()
+    assert server.got("start")[0]["child"] in family
+    while not all(map(is_gone, family)):
+        time.sleep(0.02)
+
+
+def test_hand_edits_apply_and_touch_only_what_changed(home):
+    kept = home.server("kept", **BASIC)
+
+    @with_desk(home)
+    async def _(desk):
+        added = home.server("added", **BASIC)
+        await eventually(lambda: desk.directory.catalogue.meanings("/added:p"))
+        home.write("servers.json", '{"mcpServers": {')
+        await eventually(lambda: desk.directory.problem)
+        assert (await expand(desk, "/added:p")).parts
+        home.add("added", added.entry | {"disabled": True})
+        await eventually(lambda: is_gone(added.got("start")[0]["pid"]))
+        assert (desk.directory.server("added").status, desk.directory.problem) == ("disabled", None)
+
+    assert len(kept.got("start")) == 1
+
+
+def test_http_sends_its_headers_caps_a_reply_and_survives_it(home, web):
+    server = Protected()
+    server.valid.add("own-key")
+    server.prompts = [prompt("private"), prompt("huge")]
+    home.add("s", {"url": f"{web(server).url}/mcp", "headers": {"Authorization": "Bearer own-key"}})
+
+    @with_desk(home)
+    async def _(desk):
+        with pytest.raises(ServerError, match="limit of 32 MiB"):
+            await expand(desk, "/s:huge")
+        assert (await expand(desk, "/s:private")).parts
+
+
+@pytest.mark.parametrize(
+    ("path", "headers", "status", "words"),
+    [
+        ("/mcp", {}, "sign-in", "Sign in"),
+        ("/mcp", {"Authorization": "Bearer no"}, "failed", "HTTP 401. Check its key"),
+        ("/x", {}, "failed", "HTTP 404. Check the URL"),
+    ],
+)
+def test_an_http_refusal_says_what_to_do(home, web, path, headers, status, words):
+    home.add("s", {"url": web(Protected()).url + path, "headers": headers})
+    found = state(home)
+    assert (found.status, words in found.error) == (status, True)

@@ -1,0 +1,40 @@
+"""Runs a test's coroutine against started servers, with no window."""
+
+import asyncio
+
+from host_app.app import build_desk
+from host_app.domain.command import Call
+from host_app.store.paths import Paths
+
+
+async def eventually(condition, seconds=30):
+    async with asyncio.timeout(seconds):
+        while not (result := condition()):  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+    return result
+
+
+async def expand(desk, text):
+    line = await desk.directory.read(text)
+    return await desk.directory.expand(Call(line.command, line.checked_values()))
+
+
+def with_desk(home, elicit=None, model=None):
+    """As a decorator, runs the coroutine at once."""
+
+    async def decline(_):
+        raise AssertionError("nothing should be asked")
+
+    def run(check):
+        async def main():
+            desk = build_desk(Paths.inside(home.path), model)
+            desk.directory.start(elicit=elicit or decline)
+            try:
+                await desk.directory.settled()
+                return await check(desk)
+            finally:
+                await desk.close()
+
+        return asyncio.run(main())
+
+    return run
