@@ -26,6 +26,10 @@ def main() -> int:
 
 
 def _run() -> int:
+    if sys.argv[1:] == ["serve-gguf"]:  # The app starts itself this way to run a local model.
+        from host_app.models.local import serve_until_input_ends
+
+        return serve_until_input_ends()
     from host_app.cli.parser import build_parser
 
     options = build_parser().parse_args()

@@ -2,18 +2,22 @@
 
 import asyncio
 import importlib
+import logging
 from argparse import Namespace
 from typing import Any
 
 from host_app.models.facade import Models
+from host_app.models.providers import Providers
 from host_app.servers.facade import Servers
 from host_app.session.chats import Chats
 from host_app.session.completion import Completer
 from host_app.session.desk import Desk
 from host_app.session.directory import Directory
+from host_app.session.toolbox import Toolbox
 from host_app.store.approvals import Approvals
 from host_app.store.credentials import Credentials
 from host_app.store.database import Database
+from host_app.store.drafts import Drafts
 from host_app.store.habits import Habits
 from host_app.store.history import History
 from host_app.store.paths import Paths
@@ -32,25 +36,35 @@ def build_desk(paths: Paths, model: str | None = None) -> Desk:
     database = Database(paths.history)
     credentials = Credentials(paths.credentials)
     servers = Servers(paths, credentials, library)
+    approvals = Approvals(database)
     return Desk(
         paths,
         settings,
         credentials,
         Directory(servers, settings),
         Completer(servers, settings),
-        Chats(History(database), Models(settings, model)),
-        Approvals(database),
+        Models(Providers(settings, credentials, model)),
+        Toolbox(approvals),
+        Chats(History(database), Drafts(paths.drafts)),
+        approvals,
         Habits(database),
     )
+
+
+def silence_libraries() -> None:
+    """The SDK's log messages quote what servers sent, so they must reach neither the terminal nor a file."""
+    logging.getLogger().addHandler(logging.NullHandler())
 
 
 def run_window(model: str | None) -> int:
     from host_app.ui.launch import launch
 
+    silence_libraries()
     return launch(build_desk(Paths.of_user(), model))
 
 
 def run_in_terminal(options: Namespace) -> int:
+    silence_libraries()
     paths = Paths.of_user()
     if options.command == "library":
         from host_app.library.server import serve_stdio

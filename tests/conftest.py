@@ -21,6 +21,7 @@ def _own_environment(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "ANTHROPIC_")) or name.upper().endswith("_PROXY"):
             monkeypatch.delenv(name)
+    monkeypatch.setattr("host_app.models.presets.LOOKED_FOR", ())
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
 
 
@@ -51,7 +52,7 @@ def qt_loop(qapp):
     from host_app.ui.launch import event_loop
     from host_app.ui.theme import apply_theme
 
-    apply_theme(qapp, "light")
+    apply_theme("light")
     failures = []
     with event_loop(qapp, already_running=True) as loop:
         loop.set_exception_handler(lambda _, context: failures.append(context))
@@ -69,7 +70,7 @@ def launch(qt_loop, qtbot, home):
     opened = []
 
     def open_window(**options):
-        opened.append(Driver(home, "mock" if "OPENAI_BASE_URL" in os.environ else None, **options))
+        opened.append(Driver(home, **{"model": "mock" if "OPENAI_BASE_URL" in os.environ else None} | options))
         return opened[-1]
 
     yield open_window

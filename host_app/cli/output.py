@@ -2,10 +2,8 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from host_app.domain.finding import Finding
 from host_app.safety.hidden import visible
 
 
@@ -25,7 +23,3 @@ def table(rows: Sequence[Sequence[str]]) -> None:
     widths = [min(48, max(map(len, column))) for column in zip(*rows, strict=True)]
     for row in rows:
         say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-
-
-def findings_json(findings: Iterable[Finding]) -> list[dict[str, Any]]:
-    return [{"rule": f.rule, "severity": f.severity, "message": f.message} for f in findings]

@@ -37,5 +37,8 @@ def build_parser() -> argparse.ArgumentParser:
     importing.add_argument("file", metavar="FILE", type=Path)
     importing.add_argument("--yes", action="store_true", help="do not ask")
     importing.set_defaults(handler=("importing", "import_servers"))
+    add("export", "write all conversations to standard output, as Markdown").set_defaults(
+        handler=("exporting", "export")
+    )
     add("library", "serve the built-in library over stdio", has_json=False)
     return parser

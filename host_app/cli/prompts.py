@@ -3,12 +3,12 @@
 import sys
 from argparse import Namespace
 
-from host_app.cli.output import complain, findings_json, print_json, say, table
+from host_app.cli.output import complain, print_json, say, table
 from host_app.commands.catalogue import unavailable
 from host_app.commands.syntax import Line, usage
 from host_app.domain.command import Call, Command
 from host_app.domain.errors import LineError
-from host_app.domain.finding import worst
+from host_app.domain.finding import findings_json, worst
 from host_app.domain.message import Media, Resource
 from host_app.domain.text import MASK, count, excerpt
 from host_app.domain.wire import to_wire

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from host_app.cli.output import complain, findings_json, print_json, say
+from host_app.cli.output import complain, print_json, say
 from host_app.domain.errors import FileError
-from host_app.domain.finding import Finding, worst
+from host_app.domain.finding import Finding, findings_json, worst
 from host_app.domain.text import count
 from host_app.safety.text import Filtered, filter_text
 from host_app.store.files import read_text

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 
-Kind = Literal["prompt", "resource", "builtin"]
+Kind = Literal["prompt", "resource", "builtin", "tool", "file", "import"]
+"""The last three cannot be typed. They name other things that pass the review."""
 ValueType = Literal["text", "integer", "number", "boolean", "json"]
 
 # Printable by Python's measure, yet drawn as nothing.

@@ -1,31 +1,45 @@
 """A conversation and the entries that it is made of."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 from host_app.domain.finding import Finding
 from host_app.domain.message import Message, Text, labelled
 
 Ending = Literal["streaming", "complete", "stopped", "failed", "interrupted"]
+Outcome = Literal["waiting", "running", "done", "failed", "denied", "withheld", "stopped", "interrupted"]
 
 
 class Conversation(NamedTuple):
     id: int
     title: str
     updated: float
+    pinned: bool = False
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user chose for one conversation."""
+
+    provider: str = ""
+    model: str = ""
+    system: str = ""
+    system_is_imported: bool = False
+    tools: tuple[str, ...] = ()
+    """The servers whose tools are on."""
 
 
 @dataclass(frozen=True)
 class Typed:
     text: str
     by_host: bool = False
-    """Added by Slashdesk, because a model cannot answer a conversation that ends in its own turn."""
+    """Added by Slashdesk, because a conversation must start and end in the user's turn."""
 
 
 @dataclass(frozen=True)
 class Inserted:
-    """An approved prompt or resource."""
+    """An approved prompt or resource, or a file of the user's, which has no server."""
 
     word: str
     server: str
@@ -37,14 +51,41 @@ class Inserted:
 
 
 @dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str
+    """JSON, as the model wrote it."""
+
+
+@dataclass(frozen=True)
 class Reply:
     text: str
     model: str
     ending: Ending = "streaming"
-    error: str = ""
+    note: str = ""
+    """Why it failed, or what else the user should know of it."""
+    reasoning: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    tokens: int = 0
+    """The size of the context after it, as the endpoint counted."""
+    echo: Mapping[str, Any] = field(default_factory=dict)
+    """What its endpoint wants back with it, such as signatures. `for` names that endpoint."""
 
 
-Entry = Typed | Inserted | Reply
+@dataclass(frozen=True)
+class ToolUse:
+    call: ToolCall
+    server: str
+    tool: str
+    outcome: Outcome = "waiting"
+    note: str = ""
+    """Progress or a failure, for the user alone."""
+    messages: tuple[Message, ...] = ()
+    findings: tuple[Finding, ...] = ()
+
+
+Entry = Typed | Inserted | Reply | ToolUse
 
 
 def messages_of(entry: Entry) -> tuple[Message, ...]:
@@ -55,4 +96,22 @@ def messages_of(entry: Entry) -> tuple[Message, ...]:
         case Reply(text):
             return (Message("assistant", Text(text)),) if text else ()
         case Inserted():
-            return tuple(labelled(message, entry.server) for message in entry.messages)
+            source = {"server": entry.server} if entry.server else {}
+            return tuple(labelled(message, source) for message in entry.messages)
+        case ToolUse():
+            return tuple(labelled(message, {"server": entry.server, "tool": entry.tool}) for message in entry.messages)
+
+
+def text_of(entry: Entry) -> str:
+    """What can be searched for. The index holds it, so a change here needs a migration that builds that again."""
+    match entry:
+        case Typed(text) | Reply(text):
+            return text
+        case Inserted():
+            return "\n".join((entry.word, *(message.text for message in entry.messages)))
+        case ToolUse():
+            return "\n".join((entry.tool, entry.call.arguments, *(message.text for message in entry.messages)))
+
+
+def is_under_way(entry: Entry) -> bool:
+    return getattr(entry, "ending", "") == "streaming" or getattr(entry, "outcome", "") in ("waiting", "running")

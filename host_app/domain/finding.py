@@ -15,6 +15,10 @@ class Finding(NamedTuple):
     """Its places in the filtered text."""
 
 
+def findings_json(findings: Iterable[Finding]) -> list[dict[str, str]]:
+    return [{"rule": f.rule, "severity": f.severity, "message": f.message} for f in findings]
+
+
 def worst(findings: Iterable[Finding]) -> Severity | None:
     found = {finding.severity for finding in findings}
     order: tuple[Severity, ...] = ("blocked", "warning", "note")

@@ -1,5 +1,6 @@
 """Small conversions of text that several packages need."""
 
+import hashlib
 import json
 from collections.abc import Iterable
 
@@ -19,6 +20,10 @@ def splice(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
         pieces += (text[done:start], new)
         done = end
     return "".join((*pieces, text[done:]))
+
+
+def digest(*texts: str) -> str:
+    return hashlib.sha256(ascii(texts).encode()).hexdigest()
 
 
 def count(number: int, noun: str) -> str:

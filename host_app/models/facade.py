@@ -2,39 +2,57 @@
 
 import asyncio
 import importlib
-import os
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from host_app.domain.endpoint import Endpoint
-from host_app.domain.errors import FileError
-from host_app.domain.message import Message
-from host_app.store.settings import SettingsFile
+from host_app.domain.message import Media, Role
+from host_app.domain.request import Request
+from host_app.models.providers import Providers
 
-_OPENAI = "https://api.openai.com/v1"
+if TYPE_CHECKING:
+    from host_app.models.draft import Draft
+    from host_app.models.local import LocalModel
+
+
+def takes(endpoint: Endpoint, role: Role, media: Media) -> bool:
+    """False where it is known that the model cannot take this."""
+    inputs = () if endpoint.api == "gguf" else endpoint.inputs
+    if role != "user" or (inputs is not None and media.kind not in inputs):
+        return False
+    return media.kind == "image" or (endpoint.api == "openai" and media.mime in ("audio/wav", "audio/mpeg"))
 
 
 class Models:
-    def __init__(self, settings: SettingsFile, named: str | None) -> None:
-        self._settings = settings
-        self._named = named
+    def __init__(self, providers: Providers) -> None:
+        self.providers = providers
 
-    @property
-    def endpoint(self) -> Endpoint | None:
-        base_url, key = os.environ.get("OPENAI_BASE_URL"), os.environ.get("OPENAI_API_KEY", "").strip()
-        if self._named and base_url:
-            return Endpoint(base_url, self._named, key)
-        settings = self._settings.current
-        if not settings.model:
-            return Endpoint(_OPENAI, self._named, key) if self._named and key else None
-        if not (provider := settings.providers.get(settings.model.provider)):
-            raise FileError(f"{self._settings.path} has no [providers.{settings.model.provider}].")
-        return Endpoint(provider.base_url, self._named or settings.model.name, os.environ.get(provider.key_env, ""))
+    @cached_property
+    def _local(self) -> "LocalModel":
+        from host_app.models.local import LocalModel
 
-    async def stream(self, endpoint: Endpoint, messages: Sequence[Message]) -> AsyncGenerator[str]:
-        adapter = await asyncio.to_thread(importlib.import_module, "host_app.models.openai")
-        stream = adapter.stream_reply(endpoint, messages)
-        try:
-            async for text in stream:
-                yield text
-        finally:
-            await stream.aclose()
+        return LocalModel()
+
+    async def stream(self, request: Request, draft: "Draft", changed: Callable[[], None]) -> None:
+        """Fills the draft. Raises ModelError."""
+        await asyncio.to_thread(importlib.import_module, "host_app.models.client")
+        from host_app.models.client import stream_reply
+
+        endpoint = draft.endpoint
+        if endpoint.api == "gguf":
+            endpoint, key = await asyncio.to_thread(self._local.serve, endpoint)
+        else:
+            key = await asyncio.to_thread(self.providers.key, endpoint)
+        await stream_reply(endpoint, key, request, draft, changed)
+
+    async def list_models(self, provider: Endpoint, key: str = "", seconds: float = 20) -> list[Endpoint]:
+        """With no key given, the one that belongs to this address is used."""
+        await asyncio.to_thread(importlib.import_module, "host_app.models.client")
+        from host_app.models.client import list_models
+
+        return await list_models(provider, key or await asyncio.to_thread(self.providers.key, provider), seconds)
+
+    def close(self) -> None:
+        if "_local" in vars(self):
+            self._local.stop()

@@ -1,72 +1,172 @@
-"""OpenAI-compatible chat completions, streamed."""
+"""OpenAI's chat completions, and the endpoints that follow them."""
 
 import base64
-import json
-from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
-import httpx
-from httpx_sse import aconnect_sse
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasChoices, BaseModel, Field
 
+from host_app.domain.conversation import Reply
 from host_app.domain.endpoint import Endpoint
-from host_app.domain.errors import ModelError
 from host_app.domain.message import Media, Message
+from host_app.domain.request import Request, Result
+from host_app.models.draft import Draft
+from host_app.models.failures import Refusal
 
-_TIMEOUT = httpx.Timeout(20, read=600)
+REPLY_PATH, MODELS_PATH = "/chat/completions", "/models"
+AUDIO = {"audio/wav": "wav", "audio/mpeg": "mp3"}
+
+
+def headers(key: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {key}"} if key else {}
+
+
+def body(endpoint: Endpoint, request: Request, *, alternate: bool) -> dict[str, Any]:
+    messages = list(_messages(endpoint, request))
+    made: dict[str, Any] = {
+        "model": endpoint.model,
+        "messages": list(_alternating(messages)) if alternate else messages,
+        "stream": True,
+        "stream_options": {"include_usage": True},
+    }
+    if request.tools:
+        functions = (
+            {"name": t.name, "description": t.description, "parameters": {"properties": {}} | t.schema}
+            for t in request.tools
+        )
+        made["tools"] = [{"type": "function", "function": function} for function in functions]
+    return made
+
+
+def _messages(endpoint: Endpoint, request: Request) -> Iterator[dict[str, Any]]:
+    if request.system:
+        yield {"role": "system", "content": request.system}
+    media: list[Message] = []
+    for turn in (*request.turns, None):
+        if media and not isinstance(
+            turn, Result
+        ):  # A tool's message holds only text, so its media follows the last one.
+            yield {"role": "user", "content": [_part(message) for message in media]}
+            media = []
+        match turn:
+            case Message(role, content):
+                yield {"role": role, "content": [_part(turn)] if isinstance(content, Media) else turn.text}
+            case Reply():
+                yield _own_turn(turn, turn.echo if turn.echo.get("for") == endpoint.identity else {})
+            case Result(call_id, messages):
+                media += (message for message in messages if isinstance(message.content, Media))
+                text = "\n".join(message.text for message in messages if message.text)
+                yield {"role": "tool", "tool_call_id": call_id, "content": text or "The result is in the next message."}
+
+
+def _own_turn(reply: Reply, echo: Any) -> dict[str, Any]:
+    """DeepSeek, OpenRouter and Gemini each refuse a tool round without the reasoning that they sent."""
+    calls = [
+        {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+        | ({"extra_content": extra} if (extra := echo.get("extra_content", {}).get(str(number))) else {})
+        for number, call in enumerate(reply.calls)
+    ]
+    turn = {"role": "assistant", "content": reply.text or None, "tool_calls": calls}
+    turn |= {"reasoning_content": reply.reasoning} if echo.get("reasoning_content") else {}
+    return turn | ({"reasoning_details": echo["reasoning_details"]} if "reasoning_details" in echo else {})
+
+
+def _part(message: Message) -> dict[str, Any]:
+    media = message.content
+    assert isinstance(media, Media)
+    data = base64.b64encode(media.data).decode()
+    if media.kind == "image":
+        return {"type": "image_url", "image_url": {"url": f"data:{media.mime};base64,{data}"}}
+    return {"type": "input_audio", "input_audio": {"data": data, "format": AUDIO[media.mime]}}
+
+
+def _alternating(messages: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Neighbours with one role become the parts of one message, for chat templates that insist on it."""
+    for role, group in groupby(messages, lambda message: message["role"]):
+        run = list(group)
+        if role == "tool" or len(run) == 1:
+            yield from run
+        else:
+            contents = (message["content"] for message in run if message["content"])
+            parts = [p for c in contents for p in (c if isinstance(c, list) else [{"type": "text", "text": c}])]
+            yield run[-1] | {"content": parts}
+
+
+class _Function(BaseModel):
+    name: str | None = None
+    arguments: str | None = None
+
+
+class _Call(BaseModel):
+    index: int | None = None
+    id: str | None = None
+    function: _Function | None = None
+    extra_content: Any = None
 
 
 class _Delta(BaseModel):
     content: str | None = None
+    refusal: str | None = None
+    reasoning: str | None = None
+    reasoning_content: str | None = None
+    reasoning_details: list[dict[str, Any]] | None = None
+    tool_calls: list[_Call] | None = None
 
 
 class _Choice(BaseModel):
-    delta: _Delta = _Delta()
+    delta: _Delta | None = Field(None, validation_alias=AliasChoices("delta", "message"))
     finish_reason: str | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
 
 
 class _Chunk(BaseModel):
     choices: list[_Choice] | None = None
+    usage: _Usage | None = None
     error: Any = None
 
 
-async def stream_reply(endpoint: Endpoint, messages: Sequence[Message]) -> AsyncGenerator[str]:
-    body = {"model": endpoint.model, "stream": True, "messages": [_message(message) for message in messages]}
-    headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
-    url = endpoint.base_url.rstrip("/") + "/chat/completions"
-    finished = False
-    try:
-        async with (
-            httpx.AsyncClient(timeout=_TIMEOUT, trust_env=not endpoint.is_local) as client,
-            aconnect_sse(client, "POST", url, json=body, headers=headers) as source,
-        ):
-            if source.response.status_code != 200:
-                said = (await source.response.aread())[:500].decode(errors="replace")
-                raise ModelError(f"{endpoint.host} answered HTTP {source.response.status_code}: {said}")
-            async with aclosing(source.aiter_sse()) as events:
-                async for event in events:
-                    if event.data == "[DONE]":
-                        return
-                    chunk = _Chunk.model_validate_json(event.data)
-                    if chunk.error:
-                        raise ModelError(f"{endpoint.host} reported an error: {json.dumps(chunk.error)}")
-                    for choice in chunk.choices or ():
-                        finished |= choice.finish_reason is not None
-                        yield choice.delta.content or ""
-    except (httpx.HTTPError, httpx.InvalidURL, ValidationError) as error:
-        raise ModelError(f"The request to {endpoint.host} failed: {error}") from None
-    if not finished:
-        raise ModelError(f"The stream from {endpoint.host} ended before the reply did.")
+def feed(draft: Draft, event: object) -> None:
+    chunk = _Chunk.model_validate(event)
+    if chunk.usage:
+        draft.tokens_read, draft.tokens_written = chunk.usage.prompt_tokens or 0, chunk.usage.completion_tokens or 0
+    for choice in (chunk.choices or ())[:1]:
+        draft.stop_reason = choice.finish_reason or draft.stop_reason
+        delta = choice.delta or _Delta()
+        draft.text += delta.content or delta.refusal or ""
+        draft.reasoning += delta.reasoning_content or delta.reasoning or ""
+        if delta.reasoning_content:
+            draft.echo["reasoning_content"] = True
+        if delta.reasoning_details:
+            draft.echo.setdefault("reasoning_details", []).extend(delta.reasoning_details)
+        for fragment in delta.tool_calls or ():
+            _feed_call(draft, fragment)
+    if chunk.error or draft.stop_reason == "error":
+        raise Refusal(0, chunk.error or "It gave no reason.")
 
 
-def _message(message: Message) -> dict[str, Any]:
-    if not isinstance(media := message.content, Media):
-        return {"role": message.role, "content": message.text}
-    data = base64.b64encode(media.data).decode()
-    if media.kind == "image":
-        part = {"type": "image_url", "image_url": {"url": f"data:{media.mime};base64,{data}"}}
-    else:
-        name = {"audio/mpeg": "mp3"}.get(media.mime, media.mime.removeprefix("audio/"))
-        part = {"type": "input_audio", "input_audio": {"data": data, "format": name}}
-    return {"role": message.role, "content": [part]}
+def _feed_call(draft: Draft, fragment: _Call) -> None:
+    # Gemini sends no index, and some runtimes give every call the index 0. A new id then starts a new call.
+    same_index = [key for key in draft.calls if isinstance(key, tuple) and key[0] == fragment.index]
+    function = fragment.function or _Function()
+    has_new_id = same_index and fragment.id and draft.calls[same_index[-1]]["id"] not in ("", fragment.id)
+    is_new = not same_index or has_new_id or (fragment.index is None and not fragment.id and function.name)
+    key = (fragment.index, len(draft.calls)) if is_new else same_index[-1]
+    call = draft.calls.setdefault(key, {"id": "", "name": "", "arguments": ""})
+    call["id"] = fragment.id or call["id"]
+    call["name"] += function.name if function.name and function.name != call["name"] else ""
+    call["arguments"] += function.arguments or ""
+    if fragment.extra_content:
+        draft.echo.setdefault("extra_content", {})[str(key[1])] = fragment.extra_content
+
+
+def described(endpoint: Endpoint, listed: dict[str, Any]) -> Endpoint:
+    """Each runtime names the size of the context in its own way, and OpenAI not at all."""
+    context = listed.get("context_length") or listed.get("max_model_len") or (listed.get("meta") or {}).get("n_ctx")
+    inputs = (listed.get("architecture") or {}).get("input_modalities")
+    known = None if inputs is None else tuple(kind for kind in ("image", "audio") if kind in inputs)
+    return endpoint._replace(model=listed["id"], context=int(context or 0), inputs=known)

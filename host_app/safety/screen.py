@@ -54,7 +54,7 @@ def _unpacked(message: Message) -> Message:
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:
-        why = f"The resource {excerpt(blob.uri, 200)} is neither Unicode text nor a supported image or sound."
+        why = f"{excerpt(blob.uri, 200)} is neither UTF-8 or UTF-16 text nor a supported image or sound."
         return Message(message.role, LeftOut(why))
     return Message(message.role, Resource(blob.uri, blob.mime, text))
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from host_app.domain.command import Command
 from host_app.domain.expansion import Part, Screened
 from host_app.domain.message import LeftOut, Media, Resource
+from host_app.domain.text import digest
 from host_app.safety.secrets import holds_secret
 from host_app.safety.slots import Template, as_filtered, fill, template_of
 
@@ -22,10 +23,6 @@ class Changes(NamedTuple):
     """None before the first approval."""
     diff: str = ""
     messages: frozenset[int] = frozenset()
-
-
-def digest(*texts: str) -> str:
-    return hashlib.sha256(ascii(texts).encode()).hexdigest()
 
 
 def definition_of(command: Command) -> str:
@@ -54,41 +51,39 @@ def pin_of(screened: Screened, inserted_whole: Sequence[bool]) -> dict[str, Any]
     """Of a message that was edited, left out or holds a secret, only a hash is kept."""
     call = screened.call
     values = as_filtered(call.values)
-    messages = []
+    messages, templates = [], []
     for part, is_whole in zip(screened.parts, inserted_whole, strict=True):
         template = template_of(text_of(part), values)
-        may_keep = is_whole and not any(finding.rule == "secret" for finding in part.findings)
-        messages.append(
-            {"frame": frame_of(part), "hash": digest(*template), "template": template if may_keep else None}
-        )
-    slots = {name for message in messages for name in (message["template"] or ())[1::2]}
+        messages.append({"frame": frame_of(part), "hash": digest(*template)})
+        templates.append(template if is_whole and not any(f.rule == "secret" for f in part.findings) else None)
+    slots = {name for template in templates for name in (template or ())[1::2]}
     words = {n: v for n, v in values.items() if n in slots and len(v) <= _WORD and not holds_secret(n, v)}
-    return {"at": time.time(), "definition": definition_of(call.command), "messages": messages, "words": words}
+    # `kept` goes when its conversation is deleted. The hashes still show that something changed.
+    kept = {"templates": templates, "words": words}
+    return {"at": time.time(), "definition": definition_of(call.command), "messages": messages, "kept": kept}
 
 
 def compare(pin: Mapping[str, Any] | None, screened: Screened) -> Changes:
     if not pin:
         return Changes()
     values = as_filtered(screened.call.values)
+    kept = pin.get("kept", {"templates": (), "words": {}})
     sections = [_diff("Definition", pin["definition"], definition_of(screened.call.command))]
     changed = set()
-    for number, (old, part) in enumerate(zip_longest(pin["messages"], screened.parts)):
-        if old and part and old["frame"] == frame_of(part) and _is_same(old, text_of(part), values, pin["words"]):
+    for number, (old, template, part) in enumerate(zip_longest(pin["messages"], kept["templates"], screened.parts)):
+        text = text_of(part) if part else ""
+        is_same = old and part and old["frame"] == frame_of(part)
+        if is_same and (
+            (template and _fits(template, text, values, kept["words"]))
+            or digest(*template_of(text, values)) == old["hash"]
+        ):
             continue
         changed.add(number)
-        kept = old and (fill(old["template"], pin["words"] | values) if old["template"] else "(its text was not kept)")
-        before = f"[{old['frame']}]\n{kept}" if old else ""
-        after = f"[{frame_of(part)}]\n{text_of(part)}" if part else ""
-        sections.append(
-            _diff(f"Message {number + 1}", before, after) or f"Message {number + 1}\nIt uses other arguments."
-        )
+        was = fill(template, kept["words"] | values) if template else "(its text was not kept)"
+        before, after = f"[{old['frame']}]\n{was}" if old else "", f"[{frame_of(part)}]\n{text}" if part else ""
+        title = f"Message {number + 1}"
+        sections.append(_diff(title, before, after) or f"{title}\nIt uses other arguments.")
     return Changes(pin["at"], "\n\n".join(filter(None, sections)), frozenset(changed))
-
-
-def _is_same(old: Mapping[str, Any], text: str, values: Mapping[str, str], words: Mapping[str, str]) -> bool:
-    if old["template"] and _fits(old["template"], text, values, words):
-        return True
-    return bool(digest(*template_of(text, values)) == old["hash"])
 
 
 def _fits(template: Template, text: str, values: Mapping[str, str], words: Mapping[str, str]) -> bool:

@@ -1,33 +1,97 @@
-"""All conversations, and the ones that are open."""
+"""All conversations: listing, opening, naming, searching and deleting them."""
 
+import asyncio
+from collections.abc import Coroutine
+from typing import Any
 from weakref import WeakSet
 
 from host_app.domain.conversation import Conversation
 from host_app.domain.event import Event
-from host_app.models.facade import Models
+from host_app.domain.text import excerpt
+from host_app.safety.hidden import one_line
 from host_app.session.chat import Chat
+from host_app.store import erasing
+from host_app.store.drafts import Drafts
 from host_app.store.history import History
+from host_app.store.search import Hit, search
 
 
 class Chats:
-    def __init__(self, history: History, models: Models) -> None:
+    def __init__(self, history: History, drafts: Drafts) -> None:
         self.changed: Event[[]] = Event()
-        self._history = history
-        self._models = models
+        self.failed: Event[[str]] = Event()
+        self.history = history
+        self.drafts = drafts
         self._open: WeakSet[Chat] = WeakSet()
+        self._deleted: set[int] = set()
+        self._erasing = asyncio.Lock()
 
     def conversations(self) -> list[Conversation]:
-        return self._history.conversations()
+        return self.history.conversations()
 
-    def open(self, conversation: Conversation | None = None) -> Chat:
+    def is_replying(self, conversation: int) -> bool:
+        return any(chat.id == conversation and chat.is_replying for chat in self._open)
+
+    def open(self, conversation: int | None = None) -> Chat:
         """A new chat for None. One that a view, a reply or a review still holds is the same object again."""
-        if conversation and (held := [chat for chat in self._open if chat.id == conversation.id]):
+        if conversation and (held := [chat for chat in self._open if chat.id == conversation]):
             return held[0]
-        chat = Chat(self._history, self._models, *(conversation[:2] if conversation else ()))
-        chat.stored.connect(self.changed.emit)
+        chat = Chat(self.history, conversation)
+        chat.changed.connect(self.changed.emit)
+        chat.failed.connect(self.failed.emit)
         self._open.add(chat)
         return chat
+
+    def unfinished(self) -> int | None:
+        """At start: the conversation that had a reply under way or holds the latest draft, if any."""
+        self.history.database.may_set_aside = True
+        self._deleted.update(erasing.deleted(self.history.database))
+        found = self.history.recover() or self.drafts.latest()
+        return found if found and found not in self._deleted and self.history.head(found) else None
+
+    def rename(self, conversation: int, title: str) -> None:
+        if title := excerpt(one_line(title), 120):
+            self.history.change(conversation, title=title)
+            for chat in self._open:
+                if chat.id == conversation:
+                    chat.title = title
+                    chat.changed.emit()
+            self.changed.emit()
+
+    def pin(self, conversation: int, is_pinned: bool) -> None:
+        self.history.change(conversation, pinned=is_pinned)
+        self.changed.emit()
+
+    async def delete(self, conversation: int) -> None:
+        """It is only hidden until `erase`."""
+        for chat in [chat for chat in self._open if chat.id == conversation]:
+            await chat.stop()
+        self.history.change(conversation, deleted=True)
+        self._deleted.add(conversation)
+        self.changed.emit()
+
+    def restore(self, conversation: int) -> None:
+        if conversation in self._deleted:
+            self.history.change(conversation, deleted=False)
+            self._deleted.remove(conversation)
+            self.changed.emit()
+
+    def erase(self) -> Coroutine[Any, Any, None]:
+        """What is deleted by now can no longer be restored, and goes from the disk as the result is awaited."""
+        doomed, self._deleted = self._deleted, set()
+
+        async def one_by_one() -> None:
+            async with self._erasing:
+                for conversation in doomed:
+                    self.drafts.set(conversation, "")
+                    await asyncio.to_thread(erasing.erase, self.history.database, conversation)
+
+        return one_by_one()
+
+    async def search(self, query: str) -> list[Hit]:
+        return await asyncio.to_thread(search, self.history.database, query)
 
     async def close(self) -> None:
         for chat in list(self._open):
             await chat.stop()
+        await self.erase()

@@ -1,13 +1,29 @@
 """The questions that a flow puts to the user."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
+from host_app.domain.endpoint import Endpoint
 from host_app.domain.expansion import Approved
+from host_app.domain.finding import Finding
 from host_app.domain.server import ServerState
 
 if TYPE_CHECKING:
     from host_app.session.review import Review
+    from host_app.session.toolbox import Offer
+
+Permission = Literal["once", "conversation", "always", "deny", "stop"]
+
+
+class CallQuestion(NamedTuple):
+    chat_title: str
+    server: ServerState
+    offer: "Offer"
+    arguments: str
+    """All of them, with hidden characters as escapes."""
+    findings: Sequence[Finding]
+    why_again: str
+    """Why a standing approval does not count this time."""
 
 
 class Consent(Protocol):
@@ -19,3 +35,8 @@ class Consent(Protocol):
 
     async def review(self, review: "Review") -> Approved | None:
         """None for a rejection."""
+
+    async def send_without(self, endpoint: Endpoint, what: str) -> bool:
+        """Whether to go on without content that the model cannot take."""
+
+    async def allow_call(self, question: CallQuestion) -> Permission: ...

@@ -11,6 +11,7 @@ from host_app.domain.event import Event
 from host_app.domain.expansion import Screened
 from host_app.domain.server import ServerState
 from host_app.servers.facade import Elicit, Report, Servers
+from host_app.servers.hosts import host_files
 from host_app.store.settings import SettingsFile
 
 
@@ -59,6 +60,10 @@ class Directory:
         from host_app.safety.screen import screen
 
         return await asyncio.to_thread(screen, raw, allowed)
+
+    def other_hosts(self) -> list[str]:
+        """The MCP hosts that have a config file here."""
+        return list(dict.fromkeys(host for host, _ in host_files()))
 
     async def close(self) -> None:
         await self.servers.close()

@@ -6,8 +6,9 @@ from typing import Any
 from host_app.domain.command import Call
 from host_app.domain.expansion import Screened
 from host_app.domain.finding import worst
+from host_app.domain.text import digest
 from host_app.safety.slots import as_filtered, fill, is_ambiguous, template_of
-from host_app.session.changes import digest, frame_of, text_of
+from host_app.session.changes import frame_of, text_of
 
 
 def is_calm(screened: Screened) -> bool:

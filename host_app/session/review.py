@@ -17,6 +17,7 @@ from host_app.safety.secrets import redact
 from host_app.safety.slots import as_filtered, find_slots
 from host_app.session import grants
 from host_app.session.changes import Changes
+from host_app.session.toolbox import ToolChoice
 
 _OF_THE_ORIGINAL = ("hidden-text", "hidden-characters", "control-token")
 
@@ -24,10 +25,12 @@ _OF_THE_ORIGINAL = ("hidden-text", "hidden-characters", "control-token")
 class Context(NamedTuple):
     server: ServerState
     endpoint: Endpoint | None
-    changes: Changes = Changes()
     fetch: Callable[[Call], Awaitable[Screened]] | None = None
-    is_granted: bool = False
-    """A grant fits the text, and only a suggested value brought the review back."""
+    tools: ToolChoice | None = None
+    changes: Changes = Changes()
+    opens_chat: bool = False
+    is_fixed: bool = False
+    """It is all or nothing: no message can be edited or left out."""
 
 
 @dataclass(eq=False)
@@ -49,7 +52,7 @@ class Review:
         self.screened = screened
         self.context = context
         self.items = [Item(part, number, not part.left_out) for number, part in enumerate(screened.parts)]
-        self.wants_grant = context.is_granted
+        self.had_grant = self.wants_grant = False
         self._acknowledged: set[Finding] = set()
         self._may_grant = grants.may_grant(screened)
         call = screened.call

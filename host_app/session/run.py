@@ -6,57 +6,83 @@ from host_app.commands.editing import write
 from host_app.domain.command import Call
 from host_app.domain.expansion import Screened
 from host_app.domain.server import LIBRARY
+from host_app.domain.text import digest
 from host_app.safety.secrets import holds_secret
 from host_app.session import grants
-from host_app.session.changes import compare, definition_of, digest, pin_of
+from host_app.session.changes import compare, definition_of, pin_of
 from host_app.session.chat import Chat
 from host_app.session.completion import may_leave
 from host_app.session.consent import Consent
 from host_app.session.desk import Desk
 from host_app.session.review import Context, Review
+from host_app.session.turn import start_turn
 
 
 async def run_command(desk: Desk, consent: Consent, call: Call, chat: Chat) -> bool:
     """Whether anything joined the conversation. Until then, nothing is written."""
-    word, server = call.command.word, desk.directory.server(call.command.server)
+    server = desk.directory.server(call.command.server)
     secrets = [a.word for a in call.command.arguments if holds_secret(a.name, call.values.get(a.name, ""))]
     if secrets and server.name != LIBRARY and not await consent.send_secret(server, secrets):
         return False
 
     screened = await desk.directory.expand(call, lambda step: consent.progress(f"{server.label}: {step}"))
 
-    endpoint = chat.endpoint
-    binding = digest(server.identity, definition_of(call.command), repr(endpoint))
-    pin, grant = desk.approvals.pin(word), desk.approvals.grant(word)
-
-    def prepare() -> Review:
-        is_granted = grants.has_same_text(grant, screened, binding)
-        return Review(screened, Context(server, endpoint, compare(pin, screened), desk.directory.expand, is_granted))
-
-    review = await asyncio.to_thread(prepare)
-    skip = grants.covers(grant, screened, binding)
-    approved = review.approve(send=True, by_grant=True) if skip else await consent.review(review)
+    review = await _prepare(desk, chat, screened)
+    is_covered = grants.covers(desk.approvals.grant(call.command.word), screened, _binding(review))
+    approved = review.approve(send=True, by_grant=True) if is_covered else await consent.review(review)
     if approved is None:
-        desk.approvals.log_rejection(word)
+        desk.approvals.log_rejection(call.command.word)
         return False
 
     chat.insert(approved)
-
-    desk.approvals.log(word, "approved by a standing approval" if skip else "approved")
-    if not skip and review.wants_grant and review.can_grant:
-        desk.approvals.set_grant(word, f"{word} runs without a review", grants.grant_of(screened, binding, grant))
-    elif not skip and review.context.is_granted and review.can_grant:
-        desk.approvals.revoke(word)
-    if call.command.kind == "prompt":
-        desk.approvals.set_pin(word, pin_of(screened, review.inserted_whole))
-    _remember(desk, screened, is_whole=all(review.inserted_whole) and not secrets)
+    _remember(desk, chat, review, is_covered=is_covered, has_secret=bool(secrets))
+    if approved.send:
+        start_turn(desk, consent, chat)
     return True
 
 
-def _remember(desk: Desk, screened: Screened, *, is_whole: bool) -> None:
-    """After an edit the values are not kept, since they may be what the user took out."""
-    call = screened.call
-    own = {n: v for n, v in call.values.items() if v and n not in call.suggested and may_leave(n, v)}
-    desk.habits.note_run(call.command.word, own if is_whole else {})
+async def _prepare(desk: Desk, chat: Chat, screened: Screened) -> Review:
+    command = screened.call.command
+    pin, grant = desk.approvals.pin(command.word), desk.approvals.grant(command.word)
+    wants_tools = command.kind == "prompt" and (not grant or grant["with_tools"])
+    tools = await desk.tool_choice(chat, command.server if wants_tools else "")
+    context = Context(desk.directory.server(command.server), desk.endpoint_of(chat), desk.directory.expand, tools)
+    is_first = not chat.entries
+
+    def prepare() -> Review:
+        review = Review(screened, context._replace(changes=compare(pin, screened), opens_chat=is_first))
+        review.had_grant = review.wants_grant = grants.has_same_text(grant, screened, _binding(review))
+        return review
+
+    return await asyncio.to_thread(prepare)
+
+
+def _binding(review: Review) -> str:
+    """All that a standing approval is bound to, besides the text."""
+    server, endpoint, _, tools, *_ = review.context
+    offered = [offer.digest for name in sorted(tools.on) for offer in tools.offers.get(name, ())] if tools else []
+    definition = definition_of(review.screened.call.command)
+    return digest(server.identity, definition, endpoint.identity if endpoint else "", *offered)
+
+
+def _remember(desk: Desk, chat: Chat, review: Review, *, is_covered: bool, has_secret: bool) -> None:
+    screened, tools, approvals = review.screened, review.context.tools, desk.approvals
+    call, word = screened.call, screened.call.command.word
+    assert tools
+    desk.keep_tools(chat, tools)
+    approvals.log(word, "approved by a standing approval" if is_covered else "approved")
+    if not is_covered and review.can_grant and review.wants_grant:
+        grant = grants.grant_of(screened, _binding(review), approvals.grant(word))
+        approvals.set_grant(
+            word, f"{word} runs without a review", grant | {"with_tools": call.command.server in tools.on}
+        )
+    elif not is_covered and review.can_grant and review.had_grant:
+        approvals.revoke(word)
+    if call.command.kind == "prompt":
+        approvals.set_pin(word, pin_of(screened, review.inserted_whole), chat.id)
+    # After an edit the values are not kept, since they may be what the user took out.
+    is_whole = all(review.inserted_whole) and not has_secret
+    own = {n: v for n, v in call.values.items() if is_whole and v and n not in call.suggested and may_leave(n, v)}
+    desk.habits.note_run(word, own, chat.id)
     if is_whole:
-        desk.habits.note_line(write(call.command, call.values))
+        desk.habits.note_line(write(call.command, call.values), chat.id)

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from host_app.store.database import Database
@@ -29,14 +30,25 @@ class Approvals:
     def pin(self, word: str) -> Any:
         return self._body("SELECT body FROM pins WHERE word = ?", word)
 
-    def set_pin(self, word: str, body: object) -> None:
-        self._database.rows("REPLACE INTO pins VALUES (?, ?)", word, json.dumps(body))
+    def set_pin(self, word: str, body: object, conversation: int | None) -> None:
+        self._database.rows("REPLACE INTO pins VALUES (?, ?, ?)", word, json.dumps(body), conversation)
+
+    def tool_pins(self) -> dict[str, str]:
+        """By each tool's word, the digest of the definition that the user agreed to."""
+        return dict(self._database.rows("SELECT word, digest FROM tool_pins"))
+
+    def pin_tools(self, digests: Mapping[str, str]) -> None:
+        with self._database.transaction() as db:
+            db.executemany("REPLACE INTO tool_pins VALUES (?, ?)", digests.items())
 
     def grant(self, key: str) -> Any:
         return self._body("SELECT body FROM grants WHERE key = ?", key)
 
-    def set_grant(self, key: str, label: str, body: object) -> None:
-        self._database.rows("REPLACE INTO grants VALUES (?, ?, ?, ?)", key, label, time.time(), json.dumps(body))
+    def set_grant(self, key: str, label: str, body: object, conversation: int | None = None) -> None:
+        """With a conversation, it ends when that is deleted."""
+        self._database.rows(
+            "REPLACE INTO grants VALUES (?, ?, ?, ?, ?)", key, label, time.time(), json.dumps(body), conversation
+        )
 
     def revoke(self, key: str) -> None:
         self._database.rows("DELETE FROM grants WHERE key = ?", key)

@@ -16,23 +16,25 @@ class Habits:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def note_run(self, word: str, values: Mapping[str, str]) -> None:
+    def note_run(self, word: str, values: Mapping[str, str], conversation: int | None) -> None:
         now = time.time()
         with self._database.transaction() as db:
             db.execute("REPLACE INTO uses VALUES (?, ?)", (word, now))
             for argument, value in values.items():
-                db.execute("REPLACE INTO earlier_values VALUES (?, ?, ?, ?)", (word, argument, value, now))
+                db.execute(
+                    "REPLACE INTO earlier_values VALUES (?, ?, ?, ?, ?)", (word, argument, value, now, conversation)
+                )
                 db.execute(
                     "DELETE FROM earlier_values WHERE rowid IN (SELECT rowid FROM earlier_values"
                     " WHERE word = ? AND argument = ? ORDER BY used DESC LIMIT -1 OFFSET ?)",
                     (word, argument, _VALUES_PER_ARGUMENT),
                 )
 
-    def note_line(self, line: str) -> None:
+    def note_line(self, line: str, conversation: int | None) -> None:
         if len(line) > _LINE_CHARACTERS or secret_spans(line):
             return
         with self._database.transaction() as db:
-            db.execute("REPLACE INTO lines VALUES (?, ?)", (line, time.time()))
+            db.execute("REPLACE INTO lines VALUES (?, ?, ?)", (line, time.time(), conversation))
             db.execute(
                 "DELETE FROM lines WHERE rowid IN (SELECT rowid FROM lines ORDER BY used DESC LIMIT -1 OFFSET ?)",
                 (_LINES,),
@@ -52,7 +54,7 @@ class Habits:
         with self._database.transaction() as db:
             db.execute("DELETE FROM earlier_values")
             db.execute("DELETE FROM lines")
-        self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        self._database.empty_log()
 
     def _column(self, query: str, *values: object) -> list[str]:
         return [value for (value,) in self._database.rows(query, *values)]

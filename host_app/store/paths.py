@@ -52,5 +52,21 @@ class Paths(NamedTuple):
         return self.data / "sign-ins"
 
     @property
+    def drafts(self) -> Path:
+        return self.data / "drafts"
+
+    @property
+    def models(self) -> Path:
+        return self.data / "models"
+
+    @property
+    def window(self) -> Path:
+        return self.data / "window.json"
+
+    @property
+    def log(self) -> Path:
+        return self.cache / "errors.log"
+
+    @property
     def catalogue(self) -> Path:
         return self.cache / "catalogue.json"

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
+from host_app.domain.endpoint import Api
 from host_app.domain.errors import FileError
 from host_app.store.files import read_text, write_text
 from host_app.store.validation import validated
@@ -17,9 +18,18 @@ class _Strict:
 
 
 @dataclass(frozen=True)
+class ModelFacts(_Strict):
+    context: int = 0
+    longest_reply: int = 0
+    inputs: tuple[Literal["image", "audio"], ...] | None = None
+
+
+@dataclass(frozen=True)
 class Provider(_Strict):
-    base_url: str
+    api: Api = "openai"
+    base_url: str = ""
     key_env: str = ""
+    models: Mapping[str, ModelFacts] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

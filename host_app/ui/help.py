@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
-from host_app.commands.builtins import BUILTINS
+from host_app.commands.builtins import BUILTINS, Builtin
 from host_app.ui.layout import STRETCH, column, frame, row, scrolling
 from host_app.ui.plain import Button, Label
 from host_app.ui.theme import CODE, font
@@ -37,11 +37,7 @@ class HelpDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Commands and keys")
-        native = QKeySequence.SequenceFormat.NativeText
-        commands = [
-            (f"{b.command.word * b.in_slash_list}  {QKeySequence(b.shortcut).toString(native)}".strip(), b.description)
-            for b in BUILTINS
-        ]
+        commands = [(_ways_to(b), b.description) for b in BUILTINS if b.in_slash_list or b.shortcut]
         page = column(gap=6, margins=20)
         for title, lines in (_SECTIONS | {"Commands": commands}).items():
             page.addWidget(Label(title, "title"))
@@ -53,6 +49,11 @@ class HelpDialog(QDialog):
         close = Button("Close", self.reject, key="Esc")
         self.setLayout(column(body, frame("footer", row(STRETCH, close, margins=12)), gap=0, grow=body))
         self.resize(parent.size().boundedTo(QSize(760, 640)))
+
+
+def _ways_to(builtin: Builtin) -> str:
+    keys = QKeySequence(builtin.shortcut.partition(" ")[0]).toString(QKeySequence.SequenceFormat.NativeText)
+    return f"{builtin.command.word * builtin.in_slash_list}  {keys}".strip()
 
 
 def _line(keys: str, does: str) -> QLayout:

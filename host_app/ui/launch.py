@@ -11,38 +11,80 @@ from typing import TYPE_CHECKING, Any
 
 from host_app.domain.errors import SlashdeskError
 from host_app.session.desk import Desk
+from host_app.store.paths import RESOURCES
+from host_app.store.window_state import load_state
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-_TERMINAL = "These commands need none: slashdesk servers, prompts, complete, expand, scan and library."
+    from host_app.ui.instance import Instance
+    from host_app.ui.window import Window
+
+_TERMINAL = "These commands need none: slashdesk servers, prompts, complete, expand, scan, import, export and library."
 
 
 def launch(desk: Desk) -> int:
     app = _application()
-    from PySide6.QtCore import QTimer
-
+    from host_app.ui.instance import Instance
     from host_app.ui.theme import apply_theme
     from host_app.ui.window import Window
 
-    apply_theme(app)
-    window = Window(desk)
+    instance = Instance(desk.paths.data)
+    if not instance.claim():
+        print("Slashdesk is running already.", file=sys.stderr)
+        return 0
+    state = load_state(desk.paths.window)
+    apply_theme(state.theme)
+    window = Window(desk, state)
     window.show()
     sys.setswitchinterval(0.001)  # A busy worker thread then delays a key by a millisecond, not five.
-
-    async def live() -> None:
-        closed = asyncio.Event()
-        window.closed.connect(closed.set)
-        if sys.platform != "win32":
-            for number in (signal.SIGINT, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(number, window.close)
-        QTimer.singleShot(0, window.start)
-        await closed.wait()
-        await desk.close()
-
     with event_loop(app) as loop:
-        loop.run_until_complete(live())
+        report_exceptions(window, loop)
+        loop.run_until_complete(_live(app, window, instance))
+    instance.release()
     return 0
+
+
+async def _live(app: "QApplication", window: "Window", instance: "Instance") -> None:
+    from PySide6.QtCore import Qt
+    from PySide6.QtGui import QIcon
+
+    def come_forward() -> None:
+        window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+        window.raise_()
+        window.activateWindow()
+
+    closed = asyncio.Event()
+    window.closed.connect(closed.set)
+    if sys.platform != "win32":
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, window.close)
+    await asyncio.sleep(0.02)  # The first paint goes ahead of all that follows.
+    window.start()
+    stop_listening = instance.listen(window, come_forward)
+    app.setWindowIcon(QIcon(str(RESOURCES / "icons/slashdesk.svg")))
+    await closed.wait()
+    stop_listening()
+    window.hide()
+    await window.desk.close()
+
+
+def report_exceptions(window: "Window", loop: asyncio.AbstractEventLoop) -> None:
+    """From a slot or from a task alike: log it, show it, and go on."""
+
+    def report(error: BaseException | None) -> None:
+        from host_app.ui.trouble import log_exception
+
+        if isinstance(error, SlashdeskError):
+            window.pane.composer.complain(str(error))
+        elif error:
+            window.pane.show_alert("exception", log_exception(window.desk.paths.log, error))
+
+    def from_any_thread(_: object, error: BaseException, __: object) -> None:
+        loop.call_soon_threadsafe(report, error)
+
+    sys.excepthook = from_any_thread
+    loop.set_exception_handler(lambda _, context: report(context.get("exception")))
 
 
 @contextmanager

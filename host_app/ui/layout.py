@@ -1,5 +1,8 @@
 """Rows, columns and frames, written as expressions."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
 
@@ -31,6 +34,23 @@ def scrolling(layout: QLayout) -> QScrollArea:
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(frame("page", layout))
     return area
+
+
+def order_by_position(root: QWidget) -> None:
+    """Makes Tab go through the widgets in the order of their layouts, whenever each was made."""
+
+    def walk(layout: QLayout | None) -> Iterator[QWidget]:
+        for item in filter(None, map(layout.itemAt, range(layout.count()))) if layout else ():
+            if widget := item.widget():
+                if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+                    yield widget
+                inner = widget.widget() if isinstance(widget, QScrollArea) else widget
+                yield from walk(inner.layout() if inner else None)
+            else:
+                yield from walk(item.layout())
+
+    for first, second in pairwise(walk(root.layout())):
+        QWidget.setTabOrder(first, second)
 
 
 def clear(layout: QLayout) -> None:

@@ -70,6 +70,7 @@ class Button(QPushButton):
     def __init__(self, text: str, on_click: Callable[[], object] | None = None, kind: str = "", key: str = "") -> None:
         super().__init__(without_mnemonics(text))
         self.setAutoDefault(False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the keys where they were.
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setProperty("kind", kind)
         self._key = key

@@ -75,7 +75,10 @@ def font(size: int = TEXT, *, mono: bool = False, bold: bool = False) -> QFont:
     return made
 
 
-def apply_theme(app: QApplication, scheme: str = "system") -> None:
+def apply_theme(scheme: str) -> None:
+    """`system`, `light` or `dark`."""
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
     follows_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     is_dark = follows_dark if scheme == "system" else scheme == "dark"
     if app.property("dark") is None:

@@ -2,159 +2,161 @@
 
 import asyncio
 import importlib
+import keyword
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, QUrl, Signal
-from PySide6.QtGui import QAction, QCloseEvent, QDesktopServices, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QWidget
+from PySide6.QtCore import QByteArray, QSize, Signal
+from PySide6.QtGui import QAction, QCloseEvent, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMainWindow
 
 from host_app.commands.builtins import BUILTINS
-from host_app.domain.conversation import Conversation, Typed
+from host_app.domain.errors import FileError
 from host_app.session.desk import Desk
-from host_app.store.files import make_folder
+from host_app.store.window_state import WindowState, save_state
 from host_app.ui.layout import frame, row
 from host_app.ui.pane import Pane
 from host_app.ui.sidebar import Sidebar
-from host_app.ui.tasks import Tasks, answer
+from host_app.ui.tasks import Tasks
+from host_app.ui.theme import apply_theme
+
+if TYPE_CHECKING:
+    from host_app.ui.actions import Actions
 
 # Not needed for the first paint, and too slow to load at a key press.
 _LOADED_BESIDE = ("host_app.safety.unicode_rules", "host_app.session.run", "markdown_it")
 # PySide crashes if two threads make its types at once, so these load on the window's thread, one at a time.
-_LOADED_BETWEEN = ("transcript.markdown", "transcript.view", "review.card", "review.consent", "composer.form")
+_LOADED_BETWEEN = (
+    "transcript.markdown",
+    "transcript.view",
+    "review.card",
+    "review.consent",
+    "composer.form",
+    "actions",
+)
+_ROLES = {"settings": QAction.MenuRole.PreferencesRole, "quit": QAction.MenuRole.QuitRole}
 
 
 class Window(QMainWindow):
     closed = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, state: WindowState) -> None:
         super().__init__()
         self.desk = desk
-        self.sidebar, self.pane = Sidebar(), Pane(desk)
+        self.sidebar, self.pane = Sidebar(desk.chats), Pane(desk)
         self.commands: dict[str, QAction] = {}
+        self._theme, self.pane.zoom = state.theme, state.zoom
         self._tasks = Tasks(self, self.pane.composer.complain)
         self.setCentralWidget(frame("page", row(self.sidebar, self.pane, gap=0, grow=self.pane)))
         self.setWindowTitle("Slashdesk")
         self.setMinimumSize(760, 520)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1180, 760)))
+        if not self.restoreGeometry(QByteArray.fromBase64(state.geometry.encode())):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1180, 760)))
         self._add_menus()
-        self.sidebar.new_chat.clicked.connect(self._new)
-        self.sidebar.conversation_chosen.connect(self._open)
-        self.sidebar.server_chosen.connect(self._servers)
-        self.pane.builtin_chosen.connect(lambda name: self.commands[name].trigger())
+        self.sidebar.new_chat.clicked.connect(lambda: self.run("new"))
+        self.sidebar.server_chosen.connect(lambda name: self.run("servers", name))
+        self.sidebar.chats.chosen.connect(self.open_chat)
+        self.sidebar.chats.export_asked.connect(lambda conversation: self.run("export", conversation))
+        self.sidebar.chats.failed.connect(lambda text: self.pane.show_alert("history", text))
+        self.pane.builtin_chosen.connect(self.run)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_scheme)
         desk.directory.changed.connect(self._servers_changed)
         desk.chats.changed.connect(self._chats_changed)
-        self.pane.composer.setFocus()
+        desk.chats.failed.connect(self.pane.composer.complain)
+        self.setFocusProxy(self.pane)
+        self.setFocus()
+
+    @cached_property
+    def _actions(self) -> "Actions":
+        from host_app.ui.actions import Actions
+
+        return Actions(self)
 
     def start(self) -> asyncio.Task[None]:
         """All that can wait until the window shows."""
         return self._tasks.start(self._start())
 
+    def run(self, name: str, *arguments: object) -> None:
+        with self._tasks.reporting():
+            if work := getattr(self._actions, name + "_" * keyword.iskeyword(name))(*arguments):
+                self._tasks.start(work)
+
+    def open_chat(
+        self, conversation: int | None, entry: int | None = None, sought: str = "", *, is_first: bool = False
+    ) -> None:
+        with self._tasks.reporting():
+            chat = self.desk.chats.open(conversation)
+            number = chat.reveal(entry) if entry else None
+            self.pane.show_chat(chat, is_first=is_first)
+            self._chats_changed()
+            self.sidebar.chats.refresh()
+            if number is not None:
+                self.pane.transcript.mark(sought)
+                self.pane.transcript.show_match(number, sought, 1)
+
+    def set_theme(self, theme: str) -> None:
+        self._theme = theme
+        apply_theme(theme)
+        self.pane.restyle()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.pane.draft.flush()
+        geometry = bytes(self.saveGeometry().toBase64().data()).decode()
+        save_state(self.desk.paths.window, WindowState(geometry, self._theme, self.pane.zoom))
         self.closed.emit()
 
     async def _start(self) -> None:
-        self.desk.directory.start(elicit=lambda question: self.pane.consent.elicit(question))
+        desk, pane = self.desk, self.pane
+        desk.directory.start(elicit=lambda question: pane.sending.consent.elicit(question))
         self._servers_changed()
+        unfinished = None
+        try:
+            unfinished = await asyncio.to_thread(desk.chats.unfinished)
+        except FileError as error:
+            pane.show_alert("history", str(error))
         with self._tasks.reporting():
-            self._chats_changed()
-        with self._tasks.reporting():
-            await asyncio.to_thread(lambda: self.desk.settings.current)
-        self.pane.refresh_model()
+            await asyncio.to_thread(lambda: desk.settings.current)
+        if unfinished:
+            await self._load_the_rest()
+        if not pane.chat.nodes and not pane.is_busy:
+            is_untouched = not pane.composer.editor.text
+            self.open_chat(unfinished, is_first=True) if unfinished and is_untouched else pane.draft.show(
+                None, is_first=True
+            )
+        pane.refresh_model()
+        self.sidebar.chats.refresh()
+        self.sidebar.chats.erase()
+        await self._load_the_rest()
+        pane.welcome.show_hosts(await asyncio.to_thread(desk.directory.other_hosts))
+
+    async def _load_the_rest(self) -> None:
         for module in _LOADED_BESIDE:
             await asyncio.to_thread(importlib.import_module, module)
         for module in _LOADED_BETWEEN:
             importlib.import_module(f"host_app.ui.{module}")
-            await asyncio.sleep(0.01)
+            await asyncio.sleep(0.005)
 
     def _add_menus(self) -> None:
         menus = {name: self.menuBar().addMenu(f"&{name}") for name in dict.fromkeys(b.menu for b in BUILTINS)}
         for builtin in BUILTINS:
+            if builtin.starts_group:
+                menus[builtin.menu].addSeparator()
             action = self.commands[builtin.name] = menus[builtin.menu].addAction(builtin.title)
-            action.setShortcut(QKeySequence(builtin.shortcut))
-            action.triggered.connect(lambda _=False, name=builtin.name: self._run(name))
+            action.setShortcuts([QKeySequence(keys) for keys in builtin.shortcut.split()])
+            action.setMenuRole(_ROLES.get(builtin.name, QAction.MenuRole.NoRole))
+            action.triggered.connect(lambda _=False, name=builtin.name: self.run(name))
 
-    def _run(self, name: str) -> None:
-        with self._tasks.reporting():
-            getattr(self, f"_{name}")()
-
-    def _new(self) -> None:
-        self._open(None)
-
-    def _copy(self) -> None:
-        self.pane.copy(*self.pane.chat.entries)
-
-    def _model(self) -> None:
-        self._settings("Model")
-
-    def _servers(self, name: str = "") -> None:
-        from host_app.ui.settings.servers import ServersPage
-
-        page = self._settings("Servers")
-        if name and isinstance(page, ServersPage):
-            page.choose(name)
-
-    def _import(self) -> None:
-        from host_app.ui.settings.servers import ServersPage
-
-        if isinstance(page := self._settings("Servers"), ServersPage):
-            page.adding["hosts"].click()
-
-    def _settings(self, title: str = "Servers") -> QWidget:
-        from host_app.ui.settings.dialog import SettingsDialog
-
-        dialog = SettingsDialog(self, self.desk)
-        self._tasks.start(answer(dialog))
-        dialog.finished.connect(self.pane.refresh_model)
-        return dialog.show_page(title)
-
-    def _quit(self) -> None:
-        self.close()
-
-    def _form(self) -> None:
-        self.pane.composer.toggle_form()
-
-    def _save(self) -> None:
-        from host_app.ui.save_prompt import SavePromptDialog
-
-        composer = self.pane.composer
-        said = (
-            entry.text for entry in reversed(self.pane.chat.entries) if isinstance(entry, Typed) and not entry.by_host
-        )
-        dialog = SavePromptDialog(
-            self, self.desk.paths.prompts, composer.folds.unfold(composer.editor.text) or next(said, "")
-        )
-
-        async def show() -> None:
-            if await answer(dialog):
-                composer.tell(f"Saved. Run it as /library:{dialog.saved_name}.")
-
-        self._tasks.start(show())
-
-    def _prompts(self) -> None:
-        make_folder(folder := self.desk.paths.prompts)
-        QDesktopServices.openUrl(QUrl.fromLocalFile(folder))
-        self.pane.composer.tell(f"Your prompt files are in {folder}.")
-
-    def _forget(self) -> None:
-        self.desk.habits.forget()
-        self.pane.composer.tell("Your earlier values and lines are forgotten.")
-
-    def _help(self) -> None:
-        from host_app.ui.help import HelpDialog
-
-        self._tasks.start(answer(HelpDialog(self)))
-
-    def _open(self, conversation: Conversation | None) -> None:
-        with self._tasks.reporting():
-            self.pane.show_chat(self.desk.chats.open(conversation))
-            self._chats_changed()
+    def _follow_scheme(self) -> None:
+        self.set_theme(self._theme)
 
     def _chats_changed(self) -> None:
-        chat = self.pane.chat
-        self.sidebar.show_conversations(self.desk.chats.conversations(), chat.id)
-        self.setWindowTitle(f"{chat.title.replace('[*]', '[ * ]')} – Slashdesk" if chat.title else "Slashdesk")
+        if self._tasks.is_alive:
+            title, self.sidebar.chats.current = self.pane.chat.title, self.pane.chat.id
+            self.setWindowTitle(f"{title.replace('[*]', '[ * ]')} – Slashdesk" if title else "Slashdesk")
 
     def _servers_changed(self) -> None:
-        catalogue = self.desk.directory.catalogue
-        self.sidebar.show_servers(list(catalogue.servers.values()))
-        self.pane.show_alert(self.desk.directory.problem or "")
-        self._tasks.start(asyncio.to_thread(catalogue.slash_index.prepare))
+        if self._tasks.is_alive:
+            catalogue = self.desk.directory.catalogue
+            self.sidebar.show_servers(list(catalogue.servers.values()))
+            self.pane.show_alert("servers", self.desk.directory.problem or "")
+            self._tasks.start(asyncio.to_thread(catalogue.slash_index.prepare))

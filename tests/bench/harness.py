@@ -54,7 +54,7 @@ def application():
     from host_app.ui.theme import apply_theme
 
     app = QApplication(["bench"])
-    apply_theme(app, "light")
+    apply_theme("light")
     sys.setswitchinterval(0.001)
     return app
 

@@ -22,7 +22,7 @@ def test_complete_review_reject_approve_reply_and_restart(launch, home, model):
 
     assert app.review().windowTitle() == "Review /library:write_tests"
     app.reject()
-    assert (app.editor.text, app.pane.chat.entries, model.requests) == (line, [], [])
+    assert (app.editor.text, len(app.pane.chat.entries), model.requests) == (line, 0, [])
     assert b"zebra" not in home.stored()
 
     reviewed = app.review().cards[0].source.text
@@ -33,8 +33,7 @@ def test_complete_review_reject_approve_reply_and_restart(launch, home, model):
     app.close()
 
     app = launch()
-    app.window.sidebar.chats.setFocus()
-    app.press("Down", "Down", "Return")
+    app.press("Ctrl+K", "Down", "Return")
     until(lambda: app.pane.chat.entries)
     assert "/library:write_tests" in app.shown
     app.say("more")

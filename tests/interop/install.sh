@@ -2,8 +2,8 @@
 # Installs the third-party programs that the interop tests run, into .interop. Needs micromamba.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-wanted=$(sha256sum < tests/interop/install.sh)
-[ "$(cat .interop/installed 2>/dev/null)" = "$wanted" ] && exit 0
+wanted=$(cat tests/interop/install.sh tests/interop/make_model.py packaging/requirements-local.txt | sha256sum)
+[ "$(cat .interop/installed 2>/dev/null)" = "$wanted" ] && .venv/bin/python -c "import xllamacpp" && exit 0
 rm -rf .interop
 
 # The conformance suite needs a newer Node than Debian has.
@@ -22,4 +22,9 @@ environment sqlite mcp-server-sqlite==2025.4.25 'mcp<2'
 environment sqlite-old mcp-server-sqlite==2025.4.25 mcp==1.6.0 'pydantic<2.12'
 environment neo4j mcp-neo4j-data-modeling==0.8.2
 environment fastmcp fastmcp==4.2.12
+
+# A real small model: the `local` extra runs it, and the other two make its GGUF file.
+uv pip install --quiet --python .venv/bin/python --requirement packaging/requirements-local.txt
+environment convert gguf huggingface-hub
+.interop/convert/bin/python tests/interop/make_model.py .interop/smol.gguf
 echo "$wanted" > .interop/installed

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from host_app.app import build_desk
 from host_app.store.paths import Paths
+from host_app.store.window_state import load_state
 from host_app.ui.review.dialog import ReviewDialog
 from host_app.ui.window import Window
 
@@ -37,7 +38,7 @@ def finish(work):
 class Driver:
     def __init__(self, home, model=None, connect=True):
         self.desk = build_desk(Paths.inside(home.path), model)
-        self.window = Window(self.desk)
+        self.window = Window(self.desk, load_state(self.desk.paths.window))
         self.pane, self.composer = self.window.pane, self.window.pane.composer
         self.editor = self.composer.editor
         self.window.show()
@@ -108,6 +109,7 @@ class Driver:
             return not found.isNull() and found.charFormat().anchorHref()
 
         self.pane.transcript.anchorClicked.emit(QUrl(until(find)))
+        spin(0)
 
     def dialogs(self, kind=QDialog):
         return [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]

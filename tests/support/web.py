@@ -93,3 +93,32 @@ class Model(Web):
                 request.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
         if request.path.endswith("/chat/completions"):
             request.wfile.write(f"data: {json.dumps(delta('stop'))}\n\ndata: [DONE]\n\n".encode())
+
+
+def calls(*made):
+    """An OpenAI turn with tool calls, each a name and its arguments, in fragments."""
+    steps = []
+    for index, (name, arguments) in enumerate(made):
+        written = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        steps.append(
+            delta(tool_calls=[{"index": index, "id": f"id{index}", "function": {"name": name, "arguments": ""}}])
+        )
+        steps += (
+            delta(tool_calls=[{"index": index, "function": {"arguments": half}}]) for half in (written[:3], written[3:])
+        )
+    return steps
+
+
+def anthropic_turn(*blocks, stop="end_turn"):
+    """Each block is its start, then its deltas."""
+    events = [{"type": "message_start", "message": {"usage": {"input_tokens": 10, "cache_read_input_tokens": 5}}}]
+    for index, (start, *deltas) in enumerate(blocks):
+        events += ({"type": "ping"}, {"type": "content_block_start", "index": index, "content_block": start})
+        events += ({"type": "content_block_delta", "index": index, "delta": change} for change in deltas)
+        events.append({"type": "content_block_stop", "index": index})
+    ending = {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": 7}}
+    return [*events, ending, {"type": "message_stop"}]
+
+
+def anthropic_text(words):
+    return {"type": "text", "text": ""}, {"type": "text_delta", "text": words}

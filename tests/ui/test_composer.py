@@ -70,7 +70,7 @@ def test_builtins_run_from_the_line_and_the_menu_alike(launch, model):
     for start_anew in (lambda: app.say("/new"), lambda: app.press("Ctrl+N")):
         app.say("hello")
         start_anew()
-        assert (app.pane.chat.entries, app.editor.text) == ([], "")
+        assert (len(app.pane.chat.entries), app.editor.text) == (0, "")
     app.type("/help")
     app.press("Return")
     assert app.dialog().windowTitle() == "Commands and keys"

@@ -167,7 +167,7 @@ def test_the_result_goes_to_the_conversation_that_it_was_started_in(launch, serv
     app.dialog(ReviewDialog)
     app.approve()
     until(lambda: len(model.requests) == 2 and not first.is_replying)
-    assert (len(first.entries), app.pane.chat.entries) == (4, [])
+    assert (len(first.entries), len(app.pane.chat.entries)) == (4, 0)
 
 
 def test_media_is_previewed_and_sent_as_it_came(launch, server, model):

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 class Composer(QFrame):
     submitted = Signal()
     stopped = Signal()
+    builtin_chosen = Signal(str)
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
@@ -58,9 +59,9 @@ class Composer(QFrame):
         self.button = Button(
             "Send", lambda: (self.stopped if self._busy else self.submitted).emit(), "primary", "Enter"
         )
-        self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.tools = row(4, self.chips, self._hint, self.button, grow=self.chips)
-        self._column = column(self.editor, self.notice, self.tools, gap=6, margins=(10, 8, 12, 11))
+        attach = Button("Attach", lambda: self.builtin_chosen.emit("attach"), "quiet")
+        below = row(4, self.chips, self._hint, attach, self.button, grow=self.chips)
+        self._column = column(self.editor, self.notice, below, gap=6, margins=(10, 8, 12, 11))
         self.setObjectName("composer")
         self.setLayout(self._column)
         self.setFocusProxy(self.editor)
@@ -77,7 +78,26 @@ class Composer(QFrame):
     def call(self, line: Line) -> Call:
         """Raises LineError if the line cannot run."""
         values = {name: self.folds.unfold(value) for name, value in line.checked_values().items()}
-        return Call(line.command, values, frozenset(name for name, text in self._taken if text in values.get(name, "")))
+        return Call(
+            line.command, values, frozenset(name for name, value in values.items() if self._is_suggested(name, value))
+        )
+
+    def own_text(self) -> str:
+        """All that the user typed and pasted, less the values that hold a server's suggestion."""
+        text, line = self.editor.text, self.line
+        if line:
+            own = {n: self.folds.unfold(v) for n, v in line.values.items() if not self._is_suggested(n, v)}
+            if own != line.values and not line.problem:
+                text = Edit(line.start, len(line.text), write(line.command, own)).apply(text)
+        return self.folds.unfold(text)
+
+    def folded(self, text: str) -> str:
+        """A whole text as the composer holds it. A command stays a line, so only its large values are folded."""
+        if not is_command(text):
+            return self.folds.fold(text)
+        line = self._desk.directory.catalogue.read(text)
+        values = {name: self.folds.fold(value) for name, value in line.values.items()} if line else {}
+        return write(line.command, values) if line and not line.problem and values != line.values else text
 
     def set_text(self, text: str, *, quietly: bool = False) -> None:
         self._quiet_at = (text, len(text)) if quietly else None
@@ -163,6 +183,9 @@ class Composer(QFrame):
             with self._tasks.reporting():
                 self._suggest()
 
+    def _is_suggested(self, name: str, value: str) -> bool:
+        return any(argument == name and text in value for argument, text in self._taken)
+
     def _suggest(self) -> None:
         text, caret, line = self.editor.text, self.editor.caret, self.line
         if self._quiet_at == (text, caret) or not (line or is_command(text) or "@" in text):
@@ -226,16 +249,10 @@ class Composer(QFrame):
 
     def _place_paste(self, pasted: str) -> Edit:
         text, caret = self.editor.text, self.editor.caret
-        line = self._desk.directory.catalogue.read(text or pasted)
-        if line and text and line.word_end < caret <= len(line.text):
+        line = self._desk.directory.catalogue.read(text)
+        if line and line.word_end < caret <= len(line.text):
             return paste_into(line, caret, self.folds.fold(pasted))
-        if not text and is_command(pasted):
-            # It stays a line, so only its large values are folded.
-            folded = {name: self.folds.fold(value) for name, value in line.values.items()} if line else {}
-            return Edit(
-                0, 0, write(line.command, folded) if line and not line.problem and folded != line.values else pasted
-            )
-        return Edit(caret, caret, self.folds.fold(pasted))
+        return Edit(caret, caret, self.folds.fold(pasted) if text else self.folded(pasted))
 
     def _form_edited(self, name: str, value: str) -> None:
         if line := self.line:
@@ -264,6 +281,8 @@ class Composer(QFrame):
             self._close_popup()
 
     def _catalogue_changed(self) -> None:
-        self._hint.setText("@ attaches a resource" if self._desk.directory.catalogue.resources else "")
+        if not self._tasks.is_alive:
+            return
+        self._hint.setText("@ for resources" if self._desk.directory.catalogue.resources else "")
         if self.editor.text:
             self.refresh()

@@ -1,9 +1,10 @@
 """The text box of the composer and of the form's fields: keys, pastes and input methods."""
 
 from collections.abc import Callable
+from pathlib import Path
 
-from PySide6.QtCore import QEvent, QMimeData, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QKeySequence
+from PySide6.QtCore import QBuffer, QEvent, QMimeData, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QImageWriter, QInputMethodEvent, QKeyEvent, QKeySequence
 
 from host_app.commands.editing import Edit
 from host_app.commands.folding import Folds
@@ -12,11 +13,25 @@ from host_app.ui.growing import GrowingText
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
+def has_attachments(source: QMimeData) -> bool:
+    """A picture counts only without text, since copied cells and paragraphs often come with both."""
+    return any(url.isLocalFile() for url in source.urls()) or (source.hasImage() and not source.text().strip())
+
+
+def attachments_in(source: QMimeData) -> list[Path | bytes]:
+    if files := [Path(url.toLocalFile()) for url in source.urls() if url.isLocalFile()]:
+        return list(files)
+    buffer = QBuffer()
+    QImageWriter(buffer, b"png").write(source.imageData())
+    return [bytes(buffer.data().data())]
+
+
 class Editor(GrowingText):
     submitted = Signal()
     moved = Signal()
     """The text or the cursor changed. It comes once for each key."""
     focus_changed = Signal(bool)
+    attached = Signal(object)
 
     def __init__(self, folds: Folds, tallest: int, shortest: int = 0) -> None:
         super().__init__(tallest, shortest)
@@ -81,7 +96,13 @@ class Editor(GrowingText):
         self._is_composing = bool(event.preeditString())
         super().inputMethodEvent(event)
 
+    def canInsertFromMimeData(self, source: QMimeData) -> bool:
+        return source.hasText() or has_attachments(source)
+
     def insertFromMimeData(self, source: QMimeData) -> None:
+        if has_attachments(source):
+            self.attached.emit(attachments_in(source))
+            return
         if not source.hasText():
             return
         self._depth += 1

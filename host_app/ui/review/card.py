@@ -29,10 +29,11 @@ class Card(QFrame):
         self.item = item
         self.source: SourceView | None = None
         self._review = review
+        self._is_editable = item.is_editable and not review.context.is_fixed
         self._error = Label(kind="error", wrap=True)
         self._tasks = Tasks(self, self._error.show_text)
         self.include = checkbox(_heading(item), item.included, "muted")
-        self.include.setEnabled(not item.part.left_out)
+        self.include.setEnabled(not item.part.left_out and not review.context.is_fixed)
         self.include.toggled.connect(lambda included: review.include(item, included))
         self._facts = Label(kind="muted")
         self.redact = Button("Redact secrets", self._redact, "link")
@@ -43,7 +44,7 @@ class Card(QFrame):
         self.setObjectName("card")
         self.setLayout(column(self._head, *self._content(), self._findings, self._error, gap=3, margins=(9, 8, 9, 8)))
         self._error.hide()
-        self.edit.setVisible(item.is_editable)
+        self.edit.setVisible(self._is_editable)
         self.fetch.setVisible(isinstance(item.part.message.content, Link) and review.context.fetch is not None)
         self._show()
 
@@ -113,7 +114,7 @@ class Card(QFrame):
             "Edited" * item.edited,
         )
         self._facts.setText(" · ".join(filter(None, facts)))
-        self.redact.setVisible(item.is_editable and any(f.rule == "secret" and f.spans for f in findings))
+        self.redact.setVisible(self._is_editable and any(f.rule == "secret" and f.spans for f in findings))
         clear(self._findings)
         for finding in findings:
             line = f", line {text.count(chr(10), 0, finding.spans[0][0]) + 1:,}" if finding.spans else ""

@@ -1,17 +1,21 @@
 """Puts a flow's questions to the user as dialogs."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from PySide6.QtWidgets import QWidget
 
 from host_app.domain.elicitation import Answer, Elicitation
+from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import SlashdeskError
 from host_app.domain.expansion import Approved
 from host_app.domain.server import ServerState
 from host_app.domain.text import excerpt
+from host_app.session.consent import CallQuestion, Permission
 from host_app.session.review import Review
 from host_app.ui.links import open_link
+from host_app.ui.review.call import CallDialog
 from host_app.ui.review.dialog import ReviewDialog
 from host_app.ui.review.elicitation import ElicitationDialog
 from host_app.ui.review.question import Question
@@ -23,6 +27,8 @@ class DialogConsent:
     def __init__(self, parent: QWidget, tell: Callable[[str], object]) -> None:
         self._parent = parent
         self._tell = tell
+        self._turn = asyncio.Lock()
+        """Several chats may have a question at once."""
 
     async def send_secret(self, server: ServerState, arguments: Sequence[str]) -> bool:
         words = (
@@ -37,9 +43,19 @@ class DialogConsent:
 
     async def review(self, review: Review) -> Approved | None:
         self._tell("")
-        dialog = ReviewDialog(self._parent, review)
-        await answer(dialog)
+        async with self._turn:
+            await answer(dialog := ReviewDialog(self._parent, review))
         return dialog.approved
+
+    async def allow_call(self, question: CallQuestion) -> Permission:
+        async with self._turn:
+            await answer(dialog := CallDialog(self._parent, question))
+        return dialog.permission
+
+    async def send_without(self, endpoint: Endpoint, what: str) -> bool:
+        words = f"{endpoint.label} cannot take {what} in this chat. It would read “left out” in place of each."
+        async with self._turn:
+            return await answer(Question(self._parent, "Send the rest?", words, "Send without"))
 
     async def elicit(self, question: Elicitation) -> Answer:
         server = ServerState(question.server).label

@@ -10,16 +10,18 @@ from PySide6.QtWidgets import QWidget
 from host_app.domain.expansion import Approved
 from host_app.domain.message import Media, estimate_tokens
 from host_app.domain.text import count, excerpt
-from host_app.session.chat import CONTINUE
+from host_app.session.chat import BEGIN, CONTINUE
 from host_app.session.review import Item, Review
-from host_app.ui.layout import STRETCH, column, frame, row, scrolling
+from host_app.ui.layout import STRETCH, column, frame, order_by_position, row, scrolling
 from host_app.ui.plain import Button, Chips, Elided, Label, checkbox, restyle
 from host_app.ui.review.card import Card
 from host_app.ui.review.question import ConsentDialog
 from host_app.ui.review.source import SourceView, diff_tints
+from host_app.ui.review.tools import ToolsPanel
 
 _LISTED_WARNINGS = 4
 _SLICE = 0.015
+_VERBS = {"prompt": "Insert", "resource": "Attach", "file": "Attach", "tool": "Give to the model", "import": "Send"}
 
 
 class ReviewDialog(ConsentDialog):
@@ -49,8 +51,19 @@ class ReviewDialog(ConsentDialog):
         self._diff_card = frame("card", column(self.diff, margins=8))
         self._cards = column(gap=10)
         self._legend = Label(kind="muted", wrap=True)
+        self.tools = ToolsPanel(context.tools, show_all=False) if context.tools and context.tools.offers else None
+        if self.tools:
+            self.tools.changed.connect(self._refresh)
         self._body = scrolling(
-            column(self._diff_card, self._cards, self._legend, STRETCH, gap=10, margins=(18, 6, 18, 10))
+            column(
+                self._diff_card,
+                self._cards,
+                self._legend,
+                *filter(None, [self.tools]),
+                STRETCH,
+                gap=10,
+                margins=(18, 6, 18, 10),
+            )
         )
         self._body.setAccessibleName("Messages")
 
@@ -61,7 +74,7 @@ class ReviewDialog(ConsentDialog):
         self.skip = checkbox("Skip this review while the server's text stays the same", review.wants_grant, "muted")
         self.refuse = Button("Reject", self.reject, key="Esc")
         self.insert_only = self.agreeing("Insert only", lambda: self._approve(send=False))
-        main = "Insert and send" if self._sends else "Attach" if command.kind == "resource" else "Insert"
+        main = "Insert and send" if self._sends else _VERBS[command.kind]
         self.insert = self.agreeing(main, lambda: self._approve(send=self._sends), is_main=True)
         buttons = row(self.refuse, STRETCH, self.insert_only, self.insert)
         footer = frame("footer", column(self.read, self.skip, buttons, margins=(18, 11, 18, 13)))
@@ -93,7 +106,7 @@ class ReviewDialog(ConsentDialog):
         if self._waiting:
             QTimer.singleShot(0, self, self._add_cards)
         else:
-            self.setTabOrder(self._body, self.cards[0].include if self.cards else self.refuse)
+            order_by_position(self)
         if not self._waiting or not self.isVisible():
             self._refresh()
 
@@ -112,7 +125,7 @@ class ReviewDialog(ConsentDialog):
 
     def _refresh(self) -> None:
         review = self.review
-        warnings, blockers, messages = review.warnings, review.blockers, review.messages
+        warnings, blockers = review.warnings, review.blockers
         listed = blockers or warnings
         more = f"\nand {len(listed) - _LISTED_WARNINGS:,} more, each under its message" * (
             len(listed) > _LISTED_WARNINGS
@@ -128,14 +141,22 @@ class ReviewDialog(ConsentDialog):
         self.insert.setEnabled(is_open)
         self.insert_only.setEnabled(is_open)
         restyle(self.refuse, "kind", "primary" * (bool(listed) and not review.can_approve))
-        legend = (
+        self._legend.setText("" if blockers and not self.cards else self._explain())
+
+    def _explain(self) -> str:
+        review, messages = self.review, self.review.messages
+        if review.screened.call.command.kind != "prompt":
+            return "" if review.context.is_fixed else "Text reaches the model between labels that mark it as data."
+        words = (
             "Highlighted text is yours. The server wrote the rest."
             if review.has_own_words
             else "The server wrote all of this."
         )
+        if messages and messages[0].role == "assistant" and review.context.opens_chat:
+            words += f" It starts in the assistant's turn, so “{BEGIN}” is put before it as yours."
         if messages and messages[-1].role == "assistant" and self._sends:
-            legend += f" It ends in the assistant's turn, so sending adds “{CONTINUE}” as yours."
-        self._legend.setText("" if blockers and not self.cards else legend)
+            words += f" It ends in the assistant's turn, so sending adds “{CONTINUE}” as yours."
+        return words
 
     def _facts(self) -> list[tuple[str, str]]:
         review, changes = self.review, self.review.context.changes
@@ -146,6 +167,8 @@ class ReviewDialog(ConsentDialog):
         facts = [(count(len(messages), "message"), "muted"), (size + ", plus media" * bool(media), "muted")]
         if not review.warnings:
             facts.append((count(len(review.findings), "note") if review.findings else "No findings", "muted"))
+        if (tools := review.context.tools) and tools.on & tools.offers.keys():
+            facts.append((f"Offers {count(len(tools.offered()), 'tool')}", "text"))
         if changes.diff:
             day = time.localtime(changes.since)
             facts.append((f"Changed since {day.tm_mday} {time.strftime('%b', day)}", "warning"))

@@ -30,7 +30,7 @@ class ApprovalsPage(Page):
         def revoke() -> None:
             with self.tasks.reporting():
                 self.desk.approvals.revoke(grant.key)
-                self.desk.approvals.log(grant.label, "revoked")
+                self.desk.approvals.log(grant.key.removeprefix("tool ").split()[0], "standing approval revoked")
                 card.hide()
 
         label = Elided(grant.label)

@@ -9,14 +9,14 @@ from host_app.ui.layout import column, frame, row
 from host_app.ui.plain import Button
 from host_app.ui.rows import Row, RowList
 from host_app.ui.settings.approvals import ApprovalsPage
-from host_app.ui.settings.model import ModelPage
+from host_app.ui.settings.model import ModelsPage
 from host_app.ui.settings.page import Page
 from host_app.ui.settings.privacy import PrivacyPage
 from host_app.ui.settings.servers import ServersPage
 
 _PAGES: dict[str, type[Page]] = {
     "Servers": ServersPage,
-    "Model": ModelPage,
+    "Models": ModelsPage,
     "Privacy": PrivacyPage,
     "Approvals": ApprovalsPage,
 }

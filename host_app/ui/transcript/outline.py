@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from cachetools import LRUCache
 
-from host_app.domain.conversation import Entry, Inserted, Reply, Typed
+from host_app.domain.conversation import Entry, Inserted, Reply, ToolUse, Typed, text_of
 from host_app.session.chat import Chat
 from host_app.ui.transcript import entries
+from host_app.ui.transcript.entries import Versions
 from host_app.ui.transcript.piece import Piece, gap
 from host_app.ui.transcript.splitting import Splitter
 
@@ -53,23 +54,39 @@ class Outline:
 
     def pieces(self, number: int) -> list[Piece]:
         entry, is_last = self.chat.entries[number], number == len(self.chat.entries) - 1
-        state = (number in self.unfolded, is_last, self.has_model)
+        state = (
+            number in self.unfolded,
+            is_last and not self.chat.is_replying,
+            self.has_model,
+            self.chat.versions(number),
+        )
         made = self._made.get(number)
         if not made or made[0] is not entry or made[1] != state:
             made = self._made[number] = (
                 entry,
                 state,
-                [*([gap(20)] if number == 0 else []), *self._make(number, entry, is_last)],
+                [*([gap(20)] if number == 0 else []), *self._make(number, entry, *state)],
             )
         return made[2]
 
-    def _make(self, number: int, entry: Entry, is_last: bool) -> list[Piece]:
+    def _make(
+        self, number: int, entry: Entry, is_open: bool, is_end: bool, has_model: bool, versions: Versions
+    ) -> list[Piece]:
         match entry:
             case Reply():
-                splitter = self._splitters.setdefault(number, Splitter())
-                return [*splitter.pieces(entry.text), *entries.reply_ending(entry, is_last)]
+                text = self._splitters.setdefault(number, Splitter()).pieces(entry.text)
+                return [*entries.reasoning_pieces(entry, is_open), *text, *entries.reply_ending(entry, versions)]
             case Typed():
-                pieces = entries.typed_pieces(entry)
+                pieces = entries.typed_pieces(entry, versions)
             case Inserted():
-                pieces = entries.inserted_pieces(entry, number in self.unfolded)
-        return pieces + ((entries.UNANSWERED if self.has_model else entries.NO_MODEL) if is_last else [])
+                pieces = entries.inserted_pieces(entry, is_open, versions)
+            case ToolUse():
+                pieces = entries.tool_pieces(entry, is_open)
+        return pieces + ((entries.UNANSWERED if has_model else entries.NO_MODEL) if is_end else [])
+
+    def holding(self, number: int, text: str) -> list[Key]:
+        """The pieces of an entry that hold the text. A card that does is unfolded."""
+        entry, wanted = self.chat.entries[number], text.lower()
+        if isinstance(entry, Inserted | ToolUse) and wanted in text_of(entry).lower():
+            self.unfolded.add(number)
+        return [(number, n) for n, piece in enumerate(self.pieces(number)) if wanted in piece.text.lower()]

@@ -71,6 +71,9 @@ class Sheet:
     def top_of(self, key: Key | None) -> float | None:
         return next((self._rect(at + 1).top() for placed, at in self.spans() if placed.key == key), None)
 
+    def position_of(self, key: Key, *, at_end: bool) -> int:
+        return next((at + placed.length * at_end for placed, at in self.spans() if placed.key == key), 0)
+
     def paint_boxes(self, painter: QPainter, first: int, last: int) -> None:
         """Draws the outlines of what lies between two positions, in the document's coordinates."""
         width = self._document.textWidth()

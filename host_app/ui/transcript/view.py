@@ -9,11 +9,13 @@ from PySide6.QtCore import QEvent, QMimeData, QPoint, QSize, Qt, QTimer, QUrl, S
 from PySide6.QtGui import QImage, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QTextImageFormat
 from PySide6.QtWidgets import QTextBrowser
 
+from host_app.session.chat import Chat
 from host_app.ui.images import thumbnail
 from host_app.ui.tasks import Tasks
 from host_app.ui.theme import COLUMN
 from host_app.ui.transcript.code import Lexers
 from host_app.ui.transcript.markdown import OPEN
+from host_app.ui.transcript.matches import marks, next_match
 from host_app.ui.transcript.outline import Key, Outline
 from host_app.ui.transcript.piece import Piece
 from host_app.ui.transcript.sheet import Sheet
@@ -29,6 +31,7 @@ class Transcript(QTextBrowser):
     acted = Signal(int, str)
     """An entry's number, and what the user asked of it."""
     link_chosen = Signal(str)
+    typed = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -38,6 +41,7 @@ class Transcript(QTextBrowser):
         """None while the range runs to the conversation's end."""
         self._follows = True
         self._is_drawing = False
+        self._sought = ""
         self._tasks = Tasks(self, lambda _: None)
         self._pictures: LRUCache[str, QImage | None] = LRUCache(16)
         self._writer = Writer(Lexers(self._lexer_loaded), self._picture)
@@ -55,9 +59,9 @@ class Transcript(QTextBrowser):
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
         self.verticalScrollBar().sliderReleased.connect(self._scrolled)
 
-    def show_outline(self, outline: Outline) -> None:
-        self.outline = outline
-        self._sheet.show([])
+    def show_chat(self, chat: Chat, has_model: bool) -> None:
+        self.outline, self._sought = Outline(chat, has_model), ""
+        self._clear()
         self.go_to_end()
 
     def go_to_end(self) -> None:
@@ -75,6 +79,9 @@ class Transcript(QTextBrowser):
         """The view follows the end only if it was there. Otherwise the text under the eye stays put."""
         if not (outline := self.outline):
             return
+        if self._start >= outline.end > (0, 0):  # A shorter branch is shown now.
+            self.go_to_end()
+            return
         bar = self.verticalScrollBar()
         anchor = None if self._follows else self._sheet.key_at(self.cursorForPosition(QPoint(0, 0)).position())
         before = self._sheet.top_of(anchor)
@@ -87,6 +94,50 @@ class Transcript(QTextBrowser):
         moved = round(after - before) if before is not None and after is not None else 0
         bar.setValue(bar.maximum() if self._follows else value + moved)
         self._is_drawing = False
+        if self._sought or self.extraSelections():
+            self.setExtraSelections(marks(self.document(), self._sought))
+
+    def mark(self, text: str) -> None:
+        self._sought = text
+        self.draw()
+
+    def found_in(self) -> int | None:
+        """The number of the entry that holds the selection."""
+        cursor = self.textCursor()
+        key = self._sheet.key_at(cursor.selectionEnd()) if cursor.hasSelection() else None
+        return key and key[0]
+
+    def find_nearby(self, text: str, direction: int) -> bool:
+        """Selects the next match within the entry that holds the selection."""
+        if (number := self.found_in()) is None or not self.outline:
+            return False
+        found = next_match(self.textCursor(), text, direction)
+        if not found.isNull() and (self._sheet.key_at(found.selectionEnd()) or (None,))[0] == number:
+            self.setTextCursor(found)
+            return True
+        edge = self._sheet.placed[0 if direction < 0 else -1].key
+        beyond = [
+            key
+            for key in self.outline.holding(number, text)[::direction]
+            if key != edge and (key > edge) == (direction > 0)
+        ]
+        if beyond:
+            self._select(beyond[0], text, direction)
+        return bool(beyond)
+
+    def show_match(self, number: int, text: str, direction: int) -> None:
+        if self.outline and number < len(self.outline.chat.entries):
+            self._select((self.outline.holding(number, text)[::direction] or [(number, 0)])[0], text, direction)
+
+    def _select(self, key: Key, text: str, direction: int) -> None:
+        self.go_to(key)
+        cursor = self.textCursor()
+        cursor.setPosition(self._sheet.position_of(key, at_end=direction < 0))
+        found = next_match(cursor, text, direction)
+        if found.isNull() or self._sheet.key_at(found.selectionEnd()) != key:  # The match is in markup, or in a title.
+            cursor.movePosition(cursor.MoveOperation.NextCharacter, cursor.MoveMode.KeepAnchor)
+            found = cursor
+        self.setTextCursor(found)
 
     def restyle(self, zoom: float | None = None) -> None:
         self._writer.styles = Styles(zoom or self._writer.styles.zoom)
@@ -106,13 +157,19 @@ class Transcript(QTextBrowser):
             self.go_to_end()
         elif event.key() == Qt.Key.Key_Home:
             self.go_to((0, 0))
+        elif (
+            event.text().strip()
+            and event.text().isprintable()
+            and not event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier
+        ):
+            self.typed.emit(event.text())
         else:
             super().keyPressEvent(event)
 
     def go_to(self, key: Key) -> None:
         if outline := self.outline:
+            self._clear()
             self._follows = False
-            self._sheet.show([])
             self._start, self._stop = (outline.before(key, _STEP / 2), outline.after(key, self._screenful + _STEP / 2))
             self._stop = None if self._stop == outline.end else self._stop
             self.draw()
@@ -147,6 +204,11 @@ class Transcript(QTextBrowser):
     @property
     def _screenful(self) -> float:
         return self.height() / (_LINE * self._writer.styles.zoom)
+
+    def _clear(self) -> None:
+        self._is_drawing = True
+        self._sheet.show([])
+        self._is_drawing = False
 
     def _trim(self, outline: Outline, anchor: Key | None) -> None:
         """Lets go of what is far from the eye."""

@@ -1,0 +1,16 @@
+"""`slashdesk export`: all conversations, to standard output."""
+
+import sys
+from argparse import Namespace
+
+from host_app.safety.hidden import visible
+from host_app.session.desk import Desk
+from host_app.session.exporting import as_json, as_markdown
+
+
+async def export(desk: Desk, options: Namespace) -> int:
+    history, conversations = desk.chats.history, desk.chats.conversations()
+    sys.stdout.writelines(
+        as_json(history, conversations) if options.json else map(visible, as_markdown(history, conversations))
+    )
+    return 0

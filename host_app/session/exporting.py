@@ -1,0 +1,68 @@
+"""Conversations as Markdown or JSON, piece by piece so that any number of them fits in memory."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+from host_app.domain.conversation import Conversation, Entry, Inserted, Reply, ToolUse, Typed
+from host_app.domain.message import Media
+from host_app.session.chat import Chat
+from host_app.store.history import History
+
+FORMAT, VERSION = "slashdesk", 1
+
+
+def as_json(history: History, conversations: Sequence[Conversation]) -> Iterator[str]:
+    yield f'{{"format": "{FORMAT}", "version": {VERSION}, "conversations": ['
+    for number, conversation in enumerate(conversations):
+        if not (head := history.head(conversation.id)):
+            continue
+        about = conversation._asdict() | {
+            "pinned": bool(conversation.pinned),
+            "leaf": head[1],
+            "options": vars(head[2]),
+        }
+        yield f'{"," * bool(number)}\n{json.dumps(about)[:-1]}, "entries": ['
+        query = "SELECT id, parent, created, body FROM entries WHERE conversation = ? ORDER BY id"
+        for n, (key, parent, created, body) in enumerate(history.database.rows(query, conversation.id)):
+            entry = {"id": key, "parent": parent, "created": created} | json.loads(body)
+            yield f"{',' * bool(n)}\n  {json.dumps(entry)}"
+        yield "\n]}"
+    yield "\n]}\n"
+
+
+def as_markdown(history: History, conversations: Sequence[Conversation]) -> Iterator[str]:
+    """The branch that is shown of each."""
+    for conversation in conversations:
+        chat = Chat(history, conversation.id)
+        yield f"# {_escaped(chat.title)}\n\n"
+        if chat.options.system:
+            yield f"## System prompt\n\n{_fenced(chat.options.system)}"
+        for entry in chat.entries:
+            yield from _entry(entry)
+
+
+def _entry(entry: Entry) -> Iterator[str]:
+    match entry:
+        case Typed():
+            yield f"## {'Slashdesk' if entry.by_host else 'You'}\n\n{entry.text}\n\n"
+        case Reply():
+            ending = "" if entry.ending == "complete" else f" ({entry.ending})"
+            yield f"## {_escaped(entry.model)}{ending}\n\n{entry.text}\n\n"
+        case Inserted():
+            yield f"## {_escaped(entry.word)}\n\n"
+        case ToolUse():
+            yield f"## Tool {_escaped(f'{entry.server}:{entry.tool}')} ({entry.outcome})\n\n"
+            yield _fenced(entry.call.arguments)
+    for message in entry.messages if isinstance(entry, Inserted | ToolUse) else ():
+        content = message.content
+        yield f"{message.role}:\n\n{_fenced(f'({content.mime})' if isinstance(content, Media) else message.text)}"
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}\n{text}\n{fence}\n\n"
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\`*\[\]<>]", r"\\\g<0>", text)

@@ -1,0 +1,70 @@
+"""A conversation as a request that any provider accepts, whatever was stopped or denied in it."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from host_app.domain.conversation import Entry, Reply, ToolCall, ToolUse, messages_of
+from host_app.domain.endpoint import Endpoint
+from host_app.domain.message import Media, Message, Text
+from host_app.domain.request import Result, Turn
+from host_app.models.facade import takes
+
+# These are the host's own words. A server's error never reaches the model unscreened.
+_NO_RESULT = {
+    "done": "The tool returned nothing.",
+    "denied": "The user denied this call.",
+    "withheld": "The tool ran, but the user withheld its result.",
+    "failed": "The call failed: the tool is unknown, its arguments are wrong, or its server did not answer.",
+}
+_STOPPED = "The call was stopped. It may or may not have taken effect."
+
+
+def arguments_of(call: ToolCall) -> dict[str, Any] | None:
+    """None unless they are a JSON object that can be sent on."""
+    try:
+        arguments = json.loads(call.arguments)
+        json.dumps(arguments, allow_nan=False, ensure_ascii=False).encode()
+    except (ValueError, RecursionError):
+        return None
+    return arguments if isinstance(arguments, dict) else None
+
+
+def turns_of(entries: Iterable[Entry], endpoint: Endpoint) -> tuple[list[Turn], list[Media]]:
+    """Also returns the media that the model cannot take, each of which a few words stand in for."""
+    left_out: list[Media] = []
+
+    def sendable(entry: Entry) -> Iterator[Message]:
+        for message in messages_of(entry):
+            if isinstance(media := message.content, Media) and not takes(endpoint, message.role, media):
+                left_out.append(media)
+                message = Message(message.role, Text(f"[{media.kind} left out]"))
+            yield message
+
+    turns: list[Turn] = []
+    unanswered: dict[str, int] = {}
+    for entry in entries:
+        if isinstance(entry, ToolUse):
+            if (at := unanswered.pop(entry.call.id, None)) is not None:
+                said = Message("user", Text(_NO_RESULT.get(entry.outcome, _STOPPED)))
+                turns[at] = Result(entry.call.id, tuple(sendable(entry)) or (said,), entry.outcome != "done")
+        elif isinstance(entry, Reply) and entry.calls:
+            calls = tuple(
+                call if arguments_of(call) is not None else replace(call, arguments="{}") for call in entry.calls
+            )
+            turns.append(replace(entry, calls=calls))
+            unanswered = {call.id: len(turns) + number for number, call in enumerate(calls)}
+            turns += (Result(call.id, (Message("user", Text("The call was not run.")),), True) for call in calls)
+        else:
+            turns += sendable(entry)
+    return turns, left_out
+
+
+def ends_in_own_turn(turns: list[Turn]) -> bool:
+    """Blank messages do not count, since one API drops them."""
+    spoken = (
+        t for t in reversed(turns) if not isinstance(t, Message) or t.text.strip() or isinstance(t.content, Media)
+    )
+    last = next(spoken, None)
+    return last is None or (isinstance(last, Message) and last.role == "assistant")

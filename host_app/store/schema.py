@@ -1,0 +1,53 @@
+"""The schema of `history.db`. Its version is the number of steps that have run; a released step is never edited."""
+
+MIGRATIONS = (
+    """
+    CREATE TABLE conversations (
+        id INTEGER PRIMARY KEY,
+        title TEXT NOT NULL,
+        updated REAL NOT NULL,
+        pinned INTEGER NOT NULL DEFAULT 0,
+        deleted INTEGER NOT NULL DEFAULT 0,
+        leaf INTEGER,
+        options TEXT NOT NULL
+    );
+    CREATE TABLE entries (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        conversation INTEGER NOT NULL REFERENCES conversations,
+        parent INTEGER,
+        created REAL NOT NULL,
+        tokens INTEGER NOT NULL,
+        server TEXT NOT NULL,
+        indexed INTEGER NOT NULL,
+        unreviewed TEXT,
+        body TEXT NOT NULL
+    );
+    CREATE INDEX entries_as_tree ON entries (conversation, id, parent, tokens, server, unreviewed);
+    CREATE INDEX entries_under_way ON entries (id) WHERE NOT indexed;
+    CREATE VIRTUAL TABLE search USING fts5 (text, content = '', columnsize = 0, tokenize = 'trigram');
+
+    CREATE TABLE lines (
+        line TEXT PRIMARY KEY, used REAL NOT NULL, conversation INTEGER REFERENCES conversations ON DELETE CASCADE
+    );
+    CREATE TABLE uses (word TEXT PRIMARY KEY, used REAL NOT NULL);
+    CREATE TABLE earlier_values (
+        word TEXT,
+        argument TEXT,
+        value TEXT,
+        used REAL NOT NULL,
+        conversation INTEGER REFERENCES conversations ON DELETE CASCADE,
+        PRIMARY KEY (word, argument, value)
+    );
+
+    CREATE TABLE pins (word TEXT PRIMARY KEY, body TEXT NOT NULL, conversation INTEGER);
+    CREATE TABLE tool_pins (word TEXT PRIMARY KEY, digest TEXT NOT NULL);
+    CREATE TABLE grants (
+        key TEXT PRIMARY KEY,
+        label TEXT NOT NULL,
+        given REAL NOT NULL,
+        body TEXT NOT NULL,
+        conversation INTEGER REFERENCES conversations ON DELETE CASCADE
+    );
+    CREATE TABLE decisions (at REAL NOT NULL, word TEXT NOT NULL, decision TEXT NOT NULL);
+    """,
+)

@@ -1,0 +1,181 @@
+"""The sidebar's conversations, by day or as search results, and what can be done to one."""
+
+import asyncio
+import time
+from datetime import date
+
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+
+from host_app.domain.conversation import Conversation
+from host_app.safety.hidden import one_line
+from host_app.session.chats import Chats
+from host_app.store.search import HITS, Hit
+from host_app.ui.layout import column, frame, row
+from host_app.ui.plain import Button, Elided
+from host_app.ui.rows import Row, RowList
+from host_app.ui.tasks import Tasks, answer
+
+_UNDO_MS = 10_000
+
+
+class ChatList(QWidget):
+    chosen = Signal(object, object, str)
+    """A conversation or None for a new one; perhaps an entry in it; and the words that were sought."""
+    export_asked = Signal(object)
+    failed = Signal(str)
+
+    def __init__(self, chats: Chats) -> None:
+        super().__init__()
+        self.current: int | None = None
+        self._chats = chats
+        self._items: list[Conversation | Hit | str] = []
+        self._searching: asyncio.Task[None] | None = None
+        self._deleted: int | None = None
+        self._tasks = Tasks(self, self.failed.emit)
+        self.search = QLineEdit(placeholderText="Search chats")
+        self.search.setProperty("kind", "search")
+        self.search.setAccessibleName("Search chats")
+        self.list = RowList("Conversations", 34, "hover")
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.undo, said = Button("Undo", self._restore, "link"), Elided("Chat deleted", "muted")
+        self._undo_bar = frame("card", row(said, self.undo, margins=(10, 5, 5, 5), grow=said))
+        self._undo_bar.hide()
+        self.setLayout(column(self.search, self.list, self._undo_bar, gap=4, grow=self.list))
+        self._soon, self._erasing = (
+            QTimer(self, singleShot=True, interval=0),
+            QTimer(self, singleShot=True, interval=_UNDO_MS),
+        )
+        self._soon.timeout.connect(self.refresh)
+        self._erasing.timeout.connect(self.erase)
+        self.search.textChanged.connect(self.refresh)
+        self.list.chosen.connect(self._choose)
+        self.list.customContextMenuRequested.connect(self._menu)
+        for widget in (self.search, self.list):
+            widget.installEventFilter(self)
+        chats.changed.connect(lambda: self._soon.start() if self._tasks.is_alive else None)
+
+    def refresh(self) -> None:
+        if self._searching:
+            self._searching.cancel()
+        if query := self.search.text().strip():
+            self._searching = self._tasks.start(self._find(query))
+            return
+        items: list[Conversation | Hit | str] = []
+        period, today = "", date.today()
+        with self._tasks.reporting():
+            for conversation in self._chats.conversations():
+                if (heading := "Pinned" if conversation.pinned else _period(conversation.updated, today)) != period:
+                    items.append(period := heading)
+                items.append(conversation)
+        self._show(items or ["Your chats will be listed here."])
+
+    def rename(self, conversation: Conversation) -> None:
+        from host_app.ui.text_dialog import TextDialog
+
+        dialog = TextDialog(
+            self, "Rename chat", "Rename", conversation.title, lambda t: self._chats.rename(conversation.id, t)
+        )
+        self._tasks.start(answer(dialog))
+
+    def pin(self, conversation: Conversation) -> None:
+        with self._tasks.reporting():
+            self._chats.pin(conversation.id, not conversation.pinned)
+
+    def delete(self, conversation: Conversation) -> None:
+        async def hide() -> None:
+            self.erase()
+            await self._chats.delete(conversation.id)
+            self._deleted = conversation.id
+            self._undo_bar.show()
+            self._erasing.start()
+            if conversation.id == self.current:
+                self.chosen.emit(None, None, "")
+
+        self._tasks.start(hide())
+
+    def erase(self) -> None:
+        self._undo_bar.hide()
+        self._tasks.start(self._chats.erase())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+            return False
+        key, item = Qt.Key(event.key()), self._at(self.list.currentIndex().row())
+        first = next((n for n, found in enumerate(self._items) if not isinstance(found, str)), -1)
+        if watched is self.search and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._choose(first)
+        elif watched is self.search and key == Qt.Key.Key_Down:
+            self.list.setFocus()
+            self.list.setCurrentIndex(self.list.model().index(first, 0))
+        elif key == Qt.Key.Key_Escape:
+            self.search.clear()
+            self.window().setFocus()
+        elif watched is self.list and isinstance(item, Conversation) and key in (Qt.Key.Key_Delete, Qt.Key.Key_F2):
+            (self.delete if key == Qt.Key.Key_Delete else self.rename)(item)
+        else:
+            return False
+        return True
+
+    async def _find(self, query: str) -> None:
+        hits = await self._chats.search(query)
+        items: list[Conversation | Hit | str] = []
+        for conversation in dict.fromkeys(hit.conversation for hit in hits):
+            own = [hit for hit in hits if hit.conversation == conversation]
+            items += (own[0].title, *(hit._replace(context=one_line(hit.context) or hit.title) for hit in own))
+        more = [f"The newest {HITS} are shown. Add a word."] if len(hits) >= HITS else []
+        self._show(items + more if items else ["Nothing found. Try fewer words."])
+
+    def _show(self, items: list[Conversation | Hit | str]) -> None:
+        def row_at(number: int) -> Row:
+            item = items[number]
+            if isinstance(item, str):
+                return Row(item, is_heading=True)
+            if isinstance(item, Hit):
+                word = max(self.search.text().lower().split(), key=len, default="")
+                at = item.context.lower().find(word)
+                return Row(item.context, marks=(range(at, at + len(word)) if at >= 0 else (), ()), tip=item.context)
+            return Row(item.title, right="replying" * self._chats.is_replying(item.id), tip=item.title)
+
+        marked = next(
+            (n for n, item in enumerate(items) if isinstance(item, Conversation) and item.id == self.current), -1
+        )
+        if (items, marked) == (self._items, self.list.marked):
+            self.list.viewport().update()
+            return
+        self._items = items
+        self.list.show_rows(len(items), row_at, marked)
+
+    def _at(self, number: int) -> Conversation | Hit | str:
+        return self._items[number] if 0 <= number < len(self._items) else ""
+
+    def _choose(self, number: int) -> None:
+        if isinstance(item := self._at(number), Conversation):
+            self.chosen.emit(item.id, None, "")
+        elif isinstance(item, Hit):
+            self.chosen.emit(item.conversation, item.entry, max(self.search.text().split(), key=len, default=""))
+
+    def _restore(self) -> None:
+        self._erasing.stop()
+        self._undo_bar.hide()
+        with self._tasks.reporting():
+            if self._deleted:
+                self._chats.restore(self._deleted)
+
+    def _menu(self, point: QPoint) -> None:
+        if isinstance(item := self._at(self.list.indexAt(point).row()), Conversation):
+            menu = QMenu(self)
+            menu.aboutToHide.connect(menu.deleteLater)
+            menu.addAction("Rename…\tF2", lambda: self.rename(item))
+            menu.addAction("Unpin" if item.pinned else "Pin", lambda: self.pin(item))
+            menu.addAction("Export…", lambda: self.export_asked.emit(item))
+            menu.addAction("Delete\tDel", lambda: self.delete(item))
+            menu.popup(self.list.viewport().mapToGlobal(point))
+
+
+def _period(updated: float, today: date) -> str:
+    days = (today - date.fromtimestamp(updated)).days
+    if days < 7:
+        return "Today" if days <= 0 else "Yesterday" if days == 1 else "This week"
+    return time.strftime("%B %Y", time.localtime(updated))

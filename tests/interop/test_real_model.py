@@ -1,0 +1,120 @@
+import json
+import sqlite3
+import sys
+import urllib.error
+import urllib.request
+from contextlib import closing
+from pathlib import Path
+
+import psutil
+import pytest
+
+from host_app.domain.endpoint import Endpoint
+from host_app.models.local import LocalModel
+from host_app.session.model_setup import ModelSetup
+from host_app.ui.review.call import CallDialog
+from tests.support.driver import until
+from tests.support.web import calls
+
+pytestmark = [pytest.mark.interop, pytest.mark.timeout(400)]
+
+
+@pytest.fixture
+def runtime(installed):
+    local = LocalModel()
+    yield local.serve(Endpoint("", "gguf", "", installed("smol.gguf"), 2048))
+    local.stop()
+
+
+def steering(address):
+    """Passes all through, except that so small a model has to be told when to call a tool, and to be brief."""
+
+    def relay(request):
+        body = json.loads(request.body)
+        is_anthropic = request.path.endswith("/messages")
+        is_after_call = "tool" in json.dumps(body["messages"][-1]).replace("Use the tool", "")
+        choice = "none" if is_after_call else "any" if is_anthropic else "required"
+        body |= {"temperature": 0, "max_tokens": 16 if is_after_call else 100}
+        body["tool_choice"] = {"type": choice} if is_anthropic else choice
+        headers = {
+            name: value for name, value in request.headers.items() if name.lower() not in ("host", "content-length")
+        }
+        with urllib.request.urlopen(
+            urllib.request.Request(address + request.path, json.dumps(body).encode(), headers)
+        ) as answer:
+            request.reply(content_type=answer.headers["content-type"])
+            for line in answer:
+                request.wfile.write(line)
+                if b'"tool_calls"' in line or b"input_json_delta" in line:
+                    request.fragments = getattr(request, "fragments", 0) + 1
+
+    return relay
+
+
+@pytest.mark.parametrize("api", ["OPENAI", "ANTHROPIC"])
+def test_a_real_model_streams_a_call_to_a_real_server_denied_once_and_approved_once(
+    launch, home, installed, runtime, web, monkeypatch, api
+):
+    endpoint, key = runtime
+    relay = web(steering(endpoint.base_url.removesuffix("/v1")))
+    monkeypatch.setenv(f"{api}_BASE_URL", f"{relay.url}/v1")
+    monkeypatch.setenv(f"{api}_API_KEY", key)
+    script = str(Path(__file__).with_name("fastmcp_prompts.py"))
+    home.add(
+        "s", {"command": installed("fastmcp/bin/python"), "args": [script], "env": {"FASTMCP_CHECK_FOR_UPDATES": "off"}}
+    )
+    app = launch(model="smol")
+    for how, outcome in (("deny", "denied"), ("once", "done")):
+        app.press("Ctrl+N")
+        app.review("/s:weather")
+        app.press("Ctrl+Return")
+        until(lambda: app.dialogs(CallDialog) or not (app.pane.is_busy or app.dialogs()), 200)
+        assert app.dialogs(CallDialog), app.shown
+        app.click(app.dialog(CallDialog).buttons[how])
+        until(lambda: app.dialogs(CallDialog) or not app.pane.is_busy, 200)
+        while app.dialogs(CallDialog):
+            app.click(app.dialog(CallDialog).buttons["deny"])
+            until(lambda: app.dialogs(CallDialog) or not app.pane.is_busy, 200)
+        entries = list(app.pane.chat.entries)
+        assert (entries[2].outcome, entries[-1].ending, bool(entries[-1].text)) == (outcome, "complete", True)
+    assert "sunny" in entries[2].messages[0].text
+    assert relay.requests[0].fragments > 1
+
+
+def test_a_picked_gguf_file_answers_from_a_keyed_child_that_ends_with_the_app(launch, installed):
+    app = launch()
+    app.pane.use_model(ModelSetup(app.desk).use_file(Path(installed("smol.gguf"))))
+    app.type("What is the capital of France?")
+    app.press("Return")
+    until(lambda: "Paris" in app.shown or not app.pane.is_busy, 200)
+    assert len(app.pane.chat.entries[-1].text) > 5, app.shown
+    (child,) = (child for child in psutil.Process().children() if "serve-gguf" in child.cmdline())
+    (address,) = (c.laddr for c in child.net_connections() if c.status == "LISTEN")
+    assert (child.cmdline(), address.ip) == ([sys.executable, "-P", "-m", "host_app", "serve-gguf"], "127.0.0.1")
+    with pytest.raises(urllib.error.HTTPError, match="401"):
+        urllib.request.urlopen(f"http://127.0.0.1:{address.port}/v1/chat/completions", b"{}")
+    app.close()
+    assert not child.is_running()
+
+
+def test_the_sqlite_demo_prompt_leads_through_approved_calls_to_a_real_table(launch, home, installed, model):
+    path = home.scratch / "demo.db"
+    home.add("db", {"command": installed("sqlite/bin/mcp-server-sqlite"), "args": ["--db-path", str(path)]})
+    model.turns = [
+        calls(("db__create_table", {"query": "CREATE TABLE bees (name TEXT)"})),
+        calls(
+            ("db__write_query", {"query": "INSERT INTO bees VALUES ('Maja')"}),
+            ("db__read_query", {"query": "SELECT * FROM bees"}),
+        ),
+    ]
+    app = launch()
+    app.review("/db:mcp-demo bees")
+    app.press("Ctrl+Return")
+    for tool in ("create_table", "write_query", "read_query"):
+        until(lambda tool=tool: any(tool in dialog.windowTitle() for dialog in app.dialogs(CallDialog)))
+        app.dialog(CallDialog)
+        app.press("Ctrl+Return")
+    app.idle()
+    assert "Maja" in model.said[-1][1]
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("SELECT * FROM bees").fetchall() == [("Maja",)]

@@ -1,0 +1,252 @@
+import asyncio
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from host_app.domain.conversation import Inserted, Reply, ToolCall, ToolUse, Typed
+from host_app.domain.endpoint import Endpoint
+from host_app.domain.errors import ModelError
+from host_app.domain.message import Media, Message, Text
+from host_app.domain.request import Request
+from host_app.domain.tool import Tool
+from host_app.models import anthropic, openai
+from host_app.models.client import list_models, stream_reply
+from host_app.models.draft import Draft
+from host_app.models.failures import Refusal
+from host_app.session.requests import turns_of
+from tests.support.media import b64, png
+from tests.support.web import anthropic_text, anthropic_turn, calls, delta
+
+TOOL = Tool("s", "s__add", "Adds", {"type": "object"})
+IMAGE = Message("user", Media("image", png(), "image/png"))
+
+
+def ask(model, *entries, api="openai", key="the-key", url=None):
+    endpoint = Endpoint("p", api, url or f"{model.url}/v1", "m")
+    draft = Draft(endpoint)
+    request = Request("Be brief.", turns_of(entries or [Typed("hi")], endpoint)[0], [TOOL])
+    try:
+        asyncio.run(stream_reply(endpoint, key, request, draft, lambda: None))
+    except ModelError as error:
+        draft.note = str(error)
+        return draft.reply("failed")
+    return draft.reply("complete")
+
+
+def test_openai_streams_text_reasoning_fragments_and_usage(model):
+    usage = {"choices": [], "usage": {"prompt_tokens": 20, "completion_tokens": 3}}
+    halves = [delta(content="\ud83d"), delta(content="\ude00")]
+    model.turns = [
+        [b": keep-alive\n\n", delta(reasoning="Hm"), "Hi ", *halves, *calls(("a", {"x": 1}), ("b", {})), usage]
+    ]
+    reply = ask(model)
+    assert (reply.text, reply.reasoning, reply.tokens) == ("Hi 😀", "Hm", 23)
+    assert reply.calls == (ToolCall("id0", "a", '{"x": 1}'), ToolCall("id1", "b", "{}"))
+    assert model.requests[0].headers["authorization"] == "Bearer the-key"
+    assert model.said == [("system", "Be brief."), ("user", "hi")]
+    assert model.bodies[0]["tools"][0]["function"]["name"] == "s__add"
+
+
+def test_reasoning_left_in_the_text_is_folded_away(model):
+    model.turns = [["<think>", "Hm</think>\n\nYes"]]
+    assert (reply := ask(model)).text == "Yes"
+    assert reply.reasoning == "Hm"
+
+
+def test_what_a_provider_wants_back_goes_back_to_it_alone(model):
+    whole = {"function": {"name": "a", "arguments": "{}"}}
+    signed = whole | {"id": "one", "extra_content": {"google": {"thought_signature": "sig"}}}
+    details = [{"type": "reasoning.encrypted", "data": "x"}]
+    model.turns = [[delta(reasoning_content="Hm", reasoning_details=details), delta(tool_calls=[signed, whole])]]
+    reply = ask(model)
+    assert len({call.id for call in reply.calls}) == 2
+    ask(model, Typed("hi"), reply)
+    turn = model.bodies[-1]["messages"][2]
+    assert (turn["reasoning_content"], turn["reasoning_details"]) == ("Hm", details)
+    assert [call.get("extra_content") for call in turn["tool_calls"]] == [signed["extra_content"], None]
+    ask(model, Typed("hi"), reply, url=f"{model.url}/other")
+    assert "sig" not in json.dumps(model.bodies[-1])
+
+
+def test_anthropic_streams_and_gets_its_thinking_and_results_back(model):
+    thinking = (
+        {"type": "thinking", "thinking": ""},
+        {"type": "thinking_delta", "thinking": "Hm"},
+        {"type": "signature_delta", "signature": "sig"},
+    )
+    use = {"type": "tool_use", "id": "t1", "name": "s__add", "input": {}}
+    fragments = [{"type": "input_json_delta", "partial_json": part} for part in ('{"x"', ": 1}")]
+    model.turns = [anthropic_turn(thinking, anthropic_text("Hi"), (use, *fragments), stop="tool_use"), anthropic_turn()]
+    reply = ask(model, api="anthropic")
+    assert (reply.text, reply.reasoning, reply.tokens) == ("Hi", "Hm", 22)
+    request = model.requests[0]
+    assert (request.path, request.headers["x-api-key"], model.bodies[0]["system"]) == (
+        "/v1/messages",
+        "the-key",
+        "Be brief.",
+    )
+
+    ask(
+        model,
+        Typed("hi"),
+        reply,
+        ToolUse(reply.calls[0], "s", "add", "done", messages=(IMAGE,)),
+        Typed("so?"),
+        api="anthropic",
+    )
+    _, (_, own), (_, (result, words)) = model.said
+    assert own == [
+        {"type": "thinking", "thinking": "Hm", "signature": "sig"},
+        {"type": "text", "text": "Hi"},
+        use | {"input": {"x": 1}},
+    ]
+    assert (result["tool_use_id"], result["content"][0]["source"]["data"], words["text"]) == ("t1", b64(png()), "so?")
+
+
+def refusing(status, body, **headers):
+    return lambda request: request.reply(status, body, **headers)
+
+
+@pytest.mark.parametrize(
+    ("api", "turn", "cause", "kept"),
+    [
+        ("openai", refusing(401, {"error": {"message": "Bad key the-key"}}), "refused the key", ""),
+        ("openai", refusing(400, [{"error": {"message": "API key not valid"}}]), "refused the key", ""),
+        (
+            "openai",
+            refusing(400, {"error": {"message": "exceeds the available context size"}}),
+            "cannot hold this chat",
+            "",
+        ),
+        ("anthropic", refusing(400, {"error": {"message": "prompt is too long: 9 > 8"}}), "nothing was trimmed", ""),
+        ("openai", refusing(429, {}, retry_after="120"), "Retry in 120 s", ""),
+        ("openai", refusing(404, b"<h1>No</h1>"), "no model m", ""),
+        ("openai", refusing(500, {"error": "image input is not supported"}), "did not take an image", ""),
+        ("openai", refusing(307, b"", location="/elsewhere"), "HTTP 307", ""),
+        ("openai", refusing(200, b"<html>"), "not part of this API", ""),
+        ("openai", ["Half", "CUT"], "ended before the reply did", "Half"),
+        ("openai", ["Half", {"error": {"message": "Provider fell over"}}], "Provider fell over", "Half"),
+        ("openai", ["Half", b"data: " + b"x" * 34_000_000], "limit of 32 MiB", "Half"),
+        ("anthropic", anthropic_turn(anthropic_text("Half"))[:-2], "ended before the reply did", "Half"),
+        (
+            "anthropic",
+            [*anthropic_turn(anthropic_text("Half"))[:4], {"type": "error", "error": {"message": "Overloaded"}}],
+            "Overloaded",
+            "Half",
+        ),
+    ],
+    ids=range(14),
+)
+def test_a_fault_gives_a_plain_cause_and_keeps_what_came(model, api, turn, cause, kept):
+    model.turns = [turn]
+    reply = ask(model, api=api)
+    assert (reply.ending, reply.text, len(model.requests)) == ("failed", kept, 1)
+    assert cause in reply.note
+    assert "the-key" not in reply.note
+
+
+def test_an_endpoint_that_is_gone_cannot_be_reached(model):
+    model.close()
+    assert "cannot be reached" in ask(model).note
+
+
+def test_a_short_retry_after_is_waited_out(model):
+    model.turns = [refusing(429, {}, retry_after="0"), refusing(529, {}, retry_after="Sat, 01 Jan 2000 00:00:00 GMT")]
+    assert (ask(model).text, len(model.requests)) == ("A reply.", 3)
+
+
+def test_a_call_that_was_cut_short_is_not_a_call(model):
+    model.turns = [[*calls(("a", "{"))[:2], delta("length"), "CUT"]]
+    reply = ask(model)
+    assert (reply.calls, "length limit" in reply.note) == ((), True)
+
+
+def test_a_template_that_insists_on_alternating_roles_gets_the_same_texts_as_parts(model):
+    model.turns = [refusing(500, {"error": {"message": "Conversation roles must alternate"}})]
+    assert ask(model, Typed("one"), Typed("two")).text == "A reply."
+    assert model.said[1:] == [("user", [{"type": "text", "text": "one"}, {"type": "text", "text": "two"}])]
+
+
+def test_a_proxy_is_used_except_for_this_computer(model, web, monkeypatch):
+    proxy = web(
+        lambda request: request.reply(200, {"choices": [{"message": {"content": "By proxy"}, "finish_reason": "stop"}]})
+    )
+    monkeypatch.setenv("HTTP_PROXY", proxy.url)
+    assert ask(model, url="http://model.invalid/v1").text == "By proxy"
+    assert ask(model).text == "A reply."
+
+
+def test_a_listing_gives_each_models_context_and_inputs(web):
+    listed = [
+        {"id": "a", "context_length": 8000, "architecture": {"input_modalities": ["text", "image"]}},
+        {"id": "b", "meta": {"n_ctx": 2048}},
+        {"id": "c", "max_model_len": 99},
+    ]
+    found = asyncio.run(list_models(Endpoint("p", "openai", web(lambda r: r.reply(200, {"data": listed})).url), "", 5))
+    assert [(m.model, m.context, m.inputs) for m in found] == [
+        ("a", 8000, ("image",)),
+        ("b", 2048, None),
+        ("c", 99, None),
+    ]
+
+
+CALLS = (ToolCall("a", "t", "{}"), ToolCall("b", "t", "not json"))
+ENTRIES = st.sampled_from(
+    [
+        Typed("hi"),
+        Reply("", "m", "failed"),
+        Reply("words", "m", "stopped"),
+        Reply("", "m", "complete", calls=CALLS),
+        *(ToolUse(call, "s", "t", outcome) for call in CALLS for outcome in ("denied", "stopped", "interrupted")),
+        ToolUse(CALLS[0], "s", "t", "done", messages=(IMAGE, Message("user", Text("x")))),
+        Inserted("/s:p", "s", {}, (Message("assistant", Text(" ")), IMAGE._replace(role="assistant")), (), 0),
+    ]
+)
+
+
+@given(st.lists(ENTRIES, max_size=8))
+def test_whatever_was_stopped_each_call_is_answered_right_after_it_on_both_apis(entries):
+    endpoint = Endpoint("p", "openai", "", "m")
+    request = Request("", turns_of([Typed("hi"), *entries], endpoint)[0])
+    messages = openai.body(endpoint, request, alternate=False)["messages"]
+    asked = [(n + 1 + i, call["id"]) for n, m in enumerate(messages) for i, call in enumerate(m.get("tool_calls", ()))]
+    assert asked == [(n, m["tool_call_id"]) for n, m in enumerate(messages) if m["role"] == "tool"]
+    messages = anthropic.body(endpoint, request, alternate=False)["messages"]
+    assert [m["role"] for m in messages] == [("user", "assistant")[n % 2] for n in range(len(messages))]
+    for own, following in zip(messages[1::2], [*messages[2::2], {"content": []}], strict=False):
+        ids = [block["id"] for block in own["content"] if block["type"] == "tool_use"]
+        assert [block.get("tool_use_id") for block in following["content"][: len(ids)]] == ids
+
+
+KEYS = [
+    "choices",
+    "delta",
+    "content",
+    "tool_calls",
+    "index",
+    "function",
+    "name",
+    "arguments",
+    "usage",
+    "type",
+    "content_block",
+    "partial_json",
+    "error",
+]
+LEAVES = st.sampled_from([None, 0, "", "x", "tool_use", "thinking_delta", "input_json_delta", "redacted_thinking"])
+EVENTS = st.recursive(
+    LEAVES, lambda x: st.lists(x, max_size=2) | st.dictionaries(st.sampled_from(KEYS), x, max_size=3), max_leaves=12
+)
+
+
+@given(st.sampled_from([openai, anthropic]), st.lists(EVENTS, max_size=5))
+def test_any_events_are_taken_or_refused_cleanly(adapter, events):
+    draft = Draft(Endpoint("p", "openai", "", "m"))
+    for event in events:
+        try:
+            adapter.feed(draft, event)
+        except (ValueError, Refusal):
+            break
+    assert all(call.id for call in draft.reply("complete").calls)

@@ -1,0 +1,143 @@
+import json
+import random
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from host_app.domain.conversation import Options, Typed
+from host_app.domain.errors import FileError
+from host_app.session.exporting import as_json
+from host_app.session.importing import import_conversations
+from host_app.store import database as database_module
+from host_app.store.database import Database
+from host_app.store.history import History
+from host_app.store.schema import MIGRATIONS
+from host_app.store.search import search
+
+SAMPLES = Path(__file__).with_name("samples")
+TEXTS = ["call parseHttpHeader()", "请审查这段代码", 'say "hi" AND NOT (x* OR -y)', "Go far", "ÉCOLE", "a\0b\ud800 odd"]
+
+
+@pytest.fixture
+def history(tmp_path):
+    with closing(Database(tmp_path / "history.db")) as database:
+        yield History(database)
+
+
+@pytest.fixture(scope="module")
+def filled(tmp_path_factory):
+    with closing(Database(tmp_path_factory.mktemp("search") / "history.db")) as database:
+        for number, words in enumerate(TEXTS):
+            History(database).append(None, f"Title{number}", Options(), None, Typed(words))
+        yield database
+
+
+@pytest.mark.parametrize(
+    ("query", "number"),
+    [
+        ("httphead", 0),
+        ("审查", 1),
+        ("码", 1),
+        ('"hi"', 2),
+        ("AND NOT (x*", 2),
+        ("-y)", 2),
+        ("go", 3),
+        ("école", 4),
+        ("title5", 5),
+    ],
+)
+def test_search_finds_parts_of_words_and_reads_no_operator(filled, query, number):
+    assert [hit.title for hit in search(filled, query)] == [f"Title{number}"]
+
+
+@given(st.text(st.sampled_from("\"'*()^:-+ aNOT审\0\ud800%_\\"), max_size=8))
+def test_any_query_is_only_text(filled, query):
+    assert len(search(filled, query)) <= 2 * len(TEXTS)
+
+
+def exported(history):
+    return json.loads("".join(as_json(history, history.conversations())))
+
+
+@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
+def test_a_stored_sample_of_each_version_opens_whole(history, version):
+    with closing(sqlite3.connect(history.database.path)) as db:
+        db.executescript((SAMPLES / f"history-{version}.sql").read_text(encoding="utf-8"))
+    assert exported(history) == json.loads((SAMPLES / f"history-{version}.json").read_text(encoding="utf-8"))
+    assert {type(entry).__name__ for entry in history.entries(list(history.nodes(history.conversations()[0].id)))} == {
+        "Typed",
+        "Inserted",
+        "Reply",
+        "ToolUse",
+    }
+    assert search(history.database, "审查")
+
+
+def test_a_migration_runs_whole_or_not_at_all(history, monkeypatch):
+    history.append(None, "Old", Options(), None, Typed("kept"))
+    history.database.close()
+    monkeypatch.setattr(database_module, "MIGRATIONS", (*MIGRATIONS, "DELETE FROM entries; SELECT * FROM absent;"))
+    with pytest.raises(FileError):
+        history.conversations()
+    monkeypatch.setattr(database_module, "MIGRATIONS", (*MIGRATIONS, "ALTER TABLE entries ADD COLUMN more;"))
+    assert history.database.rows("SELECT count(*), more FROM entries") == [(1, None)]
+
+
+def test_the_sample_export_imports_to_the_same(history):
+    assert import_conversations(history, SAMPLES / "history-1.json") == (1, 0)
+    assert import_conversations(history, SAMPLES / "history-1.json") == (0, 1)
+    assert exported(history) == json.loads((SAMPLES / "history-1.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"kind": "system"}, {"text": 5}, {"parent": 99}, {"extra": 1}, {"created": 1e300}, {"text": "x" * 2_000_001}],
+    ids=range(6),
+)
+def test_an_export_with_a_fault_adds_nothing(history, tmp_path, change):
+    document = json.loads((SAMPLES / "history-1.json").read_text(encoding="utf-8"))
+    document["conversations"][0]["entries"][-1] |= change
+    (tmp_path / "bad.json").write_text(json.dumps(document))
+    with pytest.raises(FileError, match="not a whole Slashdesk export"):
+        import_conversations(history, tmp_path / "bad.json")
+    assert history.conversations() == []
+
+
+WRITER = """
+import itertools, pathlib, sys
+from host_app.domain.conversation import Options, Reply, Typed
+from host_app.store.database import Database
+from host_app.store.history import History
+history, chat = History(Database(pathlib.Path(sys.argv[1]))), None
+for n in itertools.count():
+    chat, node = history.append(chat, "t", Options(), None, Reply("", "m") if n % 2 else Typed("x" * n * 200))
+    print(node.id, 0 if n % 2 else n * 200, flush=True)
+    for size in (50, 9000) if n % 2 else ():
+        history.replace(node, Reply("y" * size, "m"))
+        print(node.id, size, flush=True)
+"""
+
+
+def test_killing_the_writer_at_fifty_moments_loses_nothing_that_was_acknowledged(history):
+    moments = random.Random(50)
+    for _ in range(50):
+        with subprocess.Popen(
+            [sys.executable, "-c", WRITER, history.database.path], stdout=subprocess.PIPE, text=True
+        ) as writer:
+            lines = [writer.stdout.readline() for _ in range(moments.randint(1, 25))]
+            sum(range(moments.randint(0, 60_000)))  # Moves the moment within a write.
+            writer.kill()
+            lines += [line for line in writer.stdout if line.endswith("\n")]
+        acknowledged = dict(map(int, line.split()) for line in lines)
+        history.recover()
+        entries = list(history.entries(list(acknowledged)))
+        assert all(len(entry.text) >= size for entry, size in zip(entries, acknowledged.values(), strict=True))
+        assert all(getattr(entry, "ending", "interrupted") == "interrupted" for entry in entries)
+        history.database.close()
+    assert history.database.rows("PRAGMA integrity_check") == [("ok",)]

@@ -1,0 +1,195 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QAccessible, QDragEnterEvent, QDropEvent, QImage
+from PySide6.QtWidgets import QApplication
+
+from host_app.domain.conversation import Reply, Typed
+from host_app.ui.review.dialog import ReviewDialog
+from host_app.ui.transcript.splitting import Splitter, code_from
+from tests.support.driver import until
+from tests.support.media import png
+from tests.support.web import delta
+
+CODE = "\n".join(f"if x{number}: return '{number}'" for number in range(60))
+
+
+def long_chat(app, count):
+    chat = app.desk.chats.open()
+    for number in range(count):
+        chat.append(Reply(f"Answer {number}.", "m", "complete") if number % 2 else Typed(f"Question {number}."), "Long")
+    app.window.open_chat(chat.id)
+    return app.pane.transcript
+
+
+def test_markdown_is_rendered_and_plain_things_show_as_written(launch, model):
+    plain = "List<String> costs $5 and $6, 你好, שלום, 👩\u200d💻"
+    model.turns = [
+        [
+            delta(reasoning="Let me think"),
+            f"# Title\n\n{plain}\n\n1. one\n   - two\n\n| a | b |\n|---|---|\n| c | d |\n",
+        ]
+    ]
+    app = launch()
+    app.say("hi")
+    assert plain in app.shown
+    assert not any(markup in app.shown for markup in ("# Title", "|", "Let me think"))
+    assert "1.\tone\n•\ttwo" in app.shown
+    app.link("Show")
+    assert "Let me think" in app.shown
+    reader = QAccessible.queryAccessibleInterface(app.pane.transcript)
+    assert (reader.text(QAccessible.Text.Name), plain in reader.text(QAccessible.Text.Value)) == ("Conversation", True)
+
+
+def test_code_is_highlighted_and_copied_whole(launch, model):
+    model.turns = [[f"```python\n{CODE}\n```"]]
+    app = launch()
+    app.say("hi")
+    document = app.pane.transcript.document()
+    until(lambda: document.find("return").charFormat().foreground() != document.find("x59").charFormat().foreground())
+    app.pane.transcript.acted.emit(1, "code:0")
+    until(lambda: QApplication.clipboard().text() == CODE)
+
+
+LINES = ["```", "```py", "  ```", "~~~", "", "", "text", "- item", "  more", "| a |", "|---|", "x" * 1600]
+
+
+@given(st.lists(st.sampled_from(LINES), max_size=70).map("\n".join), st.integers(1, 900))
+def test_a_streamed_reply_is_cut_like_the_whole_one_and_loses_no_word(text, step):
+    growing = Splitter()
+    for end in range(0, len(text), step + len(text) // 100):
+        growing.pieces(text[:end])
+    pieces = growing.pieces(text)
+    assert pieces == Splitter().pieces(text)
+    assert all(
+        "".join(piece.text for piece in pieces).count(word) == text.count(word) for word in ("text", "item", "more")
+    )
+
+
+def test_a_very_long_line_of_code_is_copied_as_one():
+    assert code_from(f"```\n{'y' * 9000}\nend\n```\nafter", 0) == f"{'y' * 9000}\nend"
+
+
+def test_a_long_chat_holds_a_sliding_range_and_scrolls_through_all_of_it(launch):
+    app = launch()
+    view = long_chat(app, 400)
+    bar, seen = view.verticalScrollBar(), set()
+    assert ("Answer 399." in app.shown, bar.value()) == (True, bar.maximum())
+    while bar.value():
+        seen.update(app.shown.split("\n"))
+        assert app.shown.count("Answer") < 100
+        bar.setValue(bar.value() - 400)
+    assert {f"Answer {number}." for number in range(1, 400, 2)} <= seen
+    view.setFocus()
+    app.press("Ctrl+A", "Ctrl+C")
+    assert all(words in QApplication.clipboard().text() for words in ("Question 0.", "Answer 1."))
+    app.press("End")
+    assert "Answer 399." in app.shown
+
+
+def test_the_view_follows_a_reply_only_from_the_bottom(launch, model):
+    lines = "".join(f"Line {number}\n\n" for number in range(80))
+    model.turns = [[lines, model.gate, lines, "The end"]]
+    app = launch()
+    app.type("hi")
+    app.press("Return")
+    until(lambda: "Line 79" in app.shown)
+    view = app.pane.transcript
+    bar = view.verticalScrollBar()
+    assert bar.value() == bar.maximum() > 0
+    bar.setValue(bar.value() - 200)
+    top = view.cursorForPosition(QPoint(5, 5)).block().text()
+    model.gate.set()
+    app.idle()
+    assert view.cursorForPosition(QPoint(5, 5)).block().text() == top
+
+
+def test_a_reply_goes_on_while_another_chat_is_open(launch, model):
+    model.turns = [["Begun", model.gate, " and done"]]
+    app = launch()
+    app.type("hi")
+    app.press("Return")
+    until(lambda: "Begun" in app.shown)
+    first = app.pane.chat
+    app.press("Ctrl+N")
+    app.say("elsewhere")
+    model.gate.set()
+    until(lambda: not first.is_replying)
+    assert "Begun" not in app.shown
+    app.window.open_chat(first.id)
+    assert "Begun and done" in app.shown
+
+
+def test_find_reaches_what_is_not_drawn_and_zoom_enlarges(launch):
+    app = launch()
+    view = long_chat(app, 300)
+    app.press("Ctrl+F")
+    app.type("question 1")
+    until(lambda: app.pane.find_bar.status.text() == "In 55 messages")
+    assert view.textCursor().block().text() == "Question 198."
+    app.press(*["Return"] * 50)
+    assert (view.textCursor().block().text(), view.textCursor().selectedText()) == ("Question 18.", "Question 1")
+    app.press("Shift+Return")
+    assert view.textCursor().block().text() == "Question 100."
+    before = view.document().find("Question").charFormat().font().pixelSize()
+    app.press("Esc", "Ctrl++")
+    assert view.document().find("Question").charFormat().font().pixelSize() > before
+    assert app.editor.hasFocus()
+
+
+def test_edit_and_regenerate_make_branches_and_the_original_stays(launch, model):
+    model.turns = [["First"], ["Second"], ["Third"]]
+    app = launch()
+    app.say("original")
+    app.link("Regenerate")
+    app.idle()
+    app.link("Edit")
+    app.dialog()
+    app.type(" changed")
+    app.approve()
+    assert model.said == [("user", "original changed")]
+    chat = app.pane.chat.id
+    app.close()
+    app = launch()
+    app.window.open_chat(chat)
+    assert "Third" in app.shown
+    app.link("Previous")
+    assert "Second" in app.shown
+    app.link("Previous")
+    app.say("on")
+    assert model.said == [("user", "original"), ("assistant", "First"), ("user", "on")]
+
+
+def test_a_card_unfolds_to_the_exact_text_and_runs_again(launch):
+    app = launch()
+    reviewed = app.review("/code_review language=go **x**").cards[0].source.text
+    app.approve()
+    assert all(words in app.shown for words in ("/library:code_review", "language: go", "1 message · approved"))
+    app.link("Show")
+    assert reviewed in app.shown
+    app.link("Run again")
+    assert app.editor.text == "/library:code_review language=go **x**"
+
+
+@pytest.mark.parametrize("how", ["paste", "drop"])
+def test_files_and_pictures_are_attached_through_the_review(launch, home, model, how):
+    app = launch()
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(home.write("my notes.txt", "Notes 记".encode("utf-16")))])
+    if how == "paste":
+        app.editor.insertFromMimeData(data)
+    else:
+        rest = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(app.pane, QDragEnterEvent(QPoint(9, 9), *rest))
+        QApplication.sendEvent(app.pane, QDropEvent(QPointF(9, 9), *rest))
+    assert app.dialog(ReviewDialog).cards[0].source.text == "Notes 记"
+    app.approve()
+    QApplication.clipboard().setImage(QImage.fromData(png(40, 30)))
+    app.press("Ctrl+V")
+    app.dialog(ReviewDialog)
+    app.approve()
+    until(lambda: "\ufffc" in app.shown)
+    app.say("look")
+    assert ("Notes 记" in model.said[0][1], str(home.path) in model.said[0][1]) == (True, False)
+    assert model.said[1][1][0]["type"] == "image_url"
