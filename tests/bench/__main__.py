@@ -10,7 +10,7 @@ import sys
 from tests.bench.harness import Report
 from tests.support.display import virtual_display
 
-NAMES = ("commands", "completion", "review", "screening")
+NAMES = ("commands", "completion", "review", "screening", "history", "streaming")
 
 
 def main():
