@@ -5,9 +5,11 @@ import os
 import sys
 
 from host_app.domain.errors import SlashdeskError
+from host_app.store.bundle import restore_environment
 
 
 def main() -> int:
+    restore_environment()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

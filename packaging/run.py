@@ -16,7 +16,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
-PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 # What Qt's wheel needs from the system, and the Debian package that has it.
 QT_LIBRARIES = {
@@ -31,7 +30,13 @@ QT_LIBRARIES = {
     "xcb-icccm": "libxcb-icccm4",
     "xcb-keysyms": "libxcb-keysyms1",
     "xcb-shape": "libxcb-shape0",
+    "wayland-cursor": "libwayland-cursor0",
+    "gssapi_krb5": "libgssapi-krb5-2",
 }
+
+
+def python_in(environment: Path) -> Path:
+    return environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
 def run(*command: object) -> None:
@@ -50,8 +55,11 @@ def install_system_packages() -> None:
         missing.append("fonts-dejavu-core")
     if not importlib.util.find_spec("ensurepip"):
         missing.append(f"python3.{sys.version_info.minor}-venv")
-    if not missing:
-        return
+    if missing:
+        install_debian(missing)
+
+
+def install_debian(missing: list) -> None:
     if os.geteuid() and not shutil.which("sudo"):
         sys.exit("Install these packages as root, then run this again: " + " ".join(missing))
     apt = [*(["sudo"] if os.geteuid() else []), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
@@ -59,15 +67,15 @@ def install_system_packages() -> None:
     run(*apt, "install", "-y", "--no-install-recommends", *missing)
 
 
-def install(requirements: Path) -> None:
+def install(requirements: Path, environment: Path = VENV) -> None:
     wanted = hashlib.sha256(requirements.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    stamp = VENV / f"{requirements.stem}.installed"
+    stamp = environment / f"{requirements.stem}.installed"
     if stamp.exists() and stamp.read_text() == wanted:
         return
     install_system_packages()
-    venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-    run(PYTHON, "-m", "pip", "install", "--quiet", "--requirement", requirements)
-    run(PYTHON, "-m", "pip", "install", "--quiet", "--no-deps", "--editable", ROOT)
+    venv.create(environment, with_pip=True, symlinks=os.name != "nt")
+    run(python_in(environment), "-m", "pip", "install", "--quiet", "--requirement", requirements)
+    run(python_in(environment), "-m", "pip", "install", "--quiet", "--no-deps", "--editable", ROOT)
     stamp.write_text(wanted)
 
 
@@ -77,13 +85,13 @@ def main(arguments: list) -> None:
     if arguments[:1] == ["test"]:
         install(ROOT / "packaging/requirements-dev.txt")
         os.chdir(ROOT)
-        command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
+        command = [str(python_in(VENV)), "-m", "pytest", *arguments[1:]]
     else:
         install(ROOT / "packaging/requirements.txt")
-        command = [str(PYTHON), "-P", "-m", "host_app", *arguments]
+        command = [str(python_in(VENV)), "-P", "-m", "host_app", *arguments]
     if os.name == "nt":
         sys.exit(subprocess.call(command))
-    os.execv(PYTHON, command)
+    os.execv(command[0], command)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from pathlib import Path
 from mcp.client.stdio import get_default_environment
 
 from host_app.domain.errors import ServerError
+from host_app.store.bundle import users_path
 
 # Beyond the SDK's few: locale, display, proxies and certificates. Never a key.
 _PASSED = (
@@ -25,7 +26,7 @@ _PASSED = (
 def prepare(command: str, extra: Mapping[str, str], cwd: str | None) -> tuple[str, dict[str, str]]:
     """The program's path and its environment. It may wait for the user's shell."""
     passed = {k: v for k, v in os.environ.items() if any(fnmatchcase(k.upper(), name) for name in _PASSED)}
-    env = get_default_environment() | passed | dict(extra)
+    env = get_default_environment() | passed | {"PATH": users_path(os.environ.get("PATH", ""))} | dict(extra)
     if cwd and not Path(cwd).is_dir():
         raise ServerError(f'Its folder {cwd} does not exist. Correct "cwd".')
     if Path(command).name != command:

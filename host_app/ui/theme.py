@@ -25,6 +25,7 @@ class Colours(NamedTuple):
     hover: str
     line: str
     edge: str
+    field: str
     text: str
     muted: str
     faint: str
@@ -41,12 +42,12 @@ class Colours(NamedTuple):
 
 
 LIGHT = Colours(
-    *("#ffffff", "#f6f6f4", "#ffffff", "#e9e9e5", "#e2e2de", "#c9c9c4"),
+    *("#ffffff", "#f6f6f4", "#ffffff", "#e9e9e5", "#e2e2de", "#c9c9c4", "#909094"),
     *("#1c1c1e", "#636368", "#a0a0a4", "#3157d5", "#ffffff", "#e9edfb"),
     *("#7d4700", "#fdf0d3", "#b3261e", "#1b7339", "#93278f", "#0b6e75", "check-light.svg"),
 )
 DARK = Colours(
-    *("#1b1c1e", "#222326", "#27282c", "#303236", "#34363a", "#4b4d52"),
+    *("#1b1c1e", "#222326", "#27282c", "#303236", "#34363a", "#4b4d52", "#6c6e74"),
     *("#ececee", "#a4a5aa", "#65676c", "#8fa5ff", "#14172a", "#283052"),
     *("#f5c566", "#3b2f14", "#ff9a90", "#6fd391", "#dd9cf0", "#6fd0d6", "check-dark.svg"),
 )

@@ -40,6 +40,7 @@ def opening(app, conversation):
     times = []
     for _ in range(5):
         app.window.open_chat(None)
+        app.desk.chats._open.clear()  # So that it is read from disk again.
         spin(0.05)
         times.append(until_painted(lambda: app.window.open_chat(conversation)))
         assert len(app.shown) > 200
@@ -52,7 +53,7 @@ def run(report, options):
     with scratch_home() as home:
         sizes = (1000, 10_000, 100_000)
         ids = fill(home, content, (*sizes, *[20] * 500))
-        long_reply = content.markdown(60_000) + f"\n\n```python\n{content.code(1500)}\n```"
+        long_reply = content.markdown(60_000) + f"\n\n```python\n{content.code(1950)}\n```"
         (lengthy,) = fill(home, content, [2], long_reply)
         with window(home) as app:
             for size, conversation in zip(sizes, ids, strict=False):

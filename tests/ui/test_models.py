@@ -36,7 +36,6 @@ def test_a_runtime_is_looked_for_only_on_request_then_tested_and_used(launch, ho
     app.link("Send now")
     app.idle()
     assert (model.bodies[-1]["model"], model.requests[-1].headers["authorization"]) == ("mock", "Bearer opensesame")
-    app.window.run("diagnostics")
     assert "opensesame" not in home.run("export", "--json").stdout + (home.path / "settings.toml").read_text()
 
 

@@ -1,0 +1,65 @@
+# PyInstaller's recipe for Linux, macOS and Windows. `packaging/build.py` runs it.
+import os
+import sys
+from pathlib import Path
+
+from PyInstaller.depend.bindepend import get_imports
+from PyInstaller.utils.hooks import collect_all, collect_submodules
+
+ROOT = Path(SPECPATH).parent
+sys.path.insert(0, str(ROOT))
+from host_app import __version__
+
+WITH_LOCAL = os.environ.get("SLASHDESK_WITH_LOCAL") == "1"
+ICON = {"darwin": "slashdesk.icns", "win32": "slashdesk.ico"}.get(sys.platform)
+ICON = ICON and str(ROOT / "build" / ICON)
+# The window's system, input methods, and the image types that the filter lets through.
+PLUGINS = (
+    *("qxcb", "qwayland", "qoffscreen", "qcocoa", "qwindows", "xdg-shell", "bradient", "qxdgdesktopportal"),
+    *("composeplatforminputcontext", "ibusplatforminputcontext", "qgif", "qjpeg", "qwebp", "qsvg"),
+)
+UNUSED = ["tkinter", "readline", "curses", "unittest", "pydoc", "setuptools", "PySide6.QtDBus", "PySide6.QtOpenGL"]
+
+datas, binaries, hidden = collect_all("xllamacpp") if WITH_LOCAL else ([], [], [])
+analysis = Analysis(
+    [str(ROOT / "host_app/__main__.py")],
+    pathex=[str(ROOT)],
+    datas=[(str(ROOT / "resources"), "host_app/resources"), *datas],
+    binaries=binaries,
+    hiddenimports=[*collect_submodules("host_app"), *collect_submodules("mcp_types"), *hidden],
+    excludes=UNUSED + ([] if WITH_LOCAL else ["xllamacpp"]),
+)
+
+
+def is_wanted(name):
+    parts = Path(name).parts
+    if parts[0] != "PySide6":
+        return True
+    return "translations" not in parts and ("plugins" not in parts or any(kept in parts[-1] for kept in PLUGINS))
+
+
+analysis.datas = [item for item in analysis.datas if is_wanted(item[0])]
+analysis.binaries = [item for item in analysis.binaries if is_wanted(item[0])]
+if sys.platform == "linux":
+    # The system's own libraries get the system's updates. Many desktops lack these few small ones.
+    small = ("cursor", "icccm", "image", "keysyms", "render-util", "util")
+    analysis.exclude_system_libraries([f"libxcb-{name}.so*" for name in small])
+    is_qt = lambda item: Path(item[0]).name.startswith("libQt6")
+    others = [item for item in analysis.binaries if item[2] != "SYMLINK" and not is_qt(item)]
+    needed = {Path(name).name for _, source, _ in others for name, _ in get_imports(source)}
+    for table in (analysis.binaries, analysis.datas):
+        table[:] = [item for item in table if not is_qt(item) or Path(item[0]).name in needed]
+
+modules = PYZ(analysis.pure)
+
+
+def program(name, console):
+    return EXE(modules, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=ICON)
+
+
+# Windows needs one program with a console for the terminal commands, and one without for the window.
+programs = [program("slashdesk", sys.platform != "darwin")]
+programs += [program("slashdeskw", False)] if sys.platform == "win32" else []
+folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="slashdesk")
+if sys.platform == "darwin":
+    BUNDLE(folder, name="Slashdesk.app", icon=ICON, bundle_identifier="app.slashdesk.Slashdesk", version=__version__)

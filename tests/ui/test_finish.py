@@ -1,0 +1,143 @@
+import asyncio
+import sys
+
+import pytest
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QAccessible, QColor
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractScrollArea,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QScrollArea,
+    QWidget,
+)
+
+from host_app.ui.launch import report_exceptions
+from host_app.ui.theme import DARK, LIGHT, colours
+from tests.support.driver import until
+from tests.support.home import prompt, text
+
+
+def luminance(name):
+    channels = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in QColor(name).getRgbF()[:3])
+    return sum(weight * channel for weight, channel in zip((0.2126, 0.7152, 0.0722), channels, strict=True))
+
+
+@pytest.mark.parametrize("theme", [LIGHT, DARK], ids=["light", "dark"])
+def test_text_and_the_edges_of_fields_have_wcag_aa_contrast(theme):
+    pairs = [
+        (ink, paper, 4.5)
+        for ink in ("text", "muted", "accent")
+        for paper in ("page", "panel", "raised", "hover", "tint", "warning_tint")
+    ]
+    pairs += [
+        (ink, paper, 4.5) for ink in ("warning", "danger", "good", "keyword", "literal") for paper in ("page", "panel")
+    ]
+    pairs += [("warning", "warning_tint", 4.5), ("on_accent", "accent", 4.5), ("field", "page", 3)]
+    for ink, paper, least in pairs:
+        darker, lighter = sorted(luminance(getattr(theme, name)) + 0.05 for name in (ink, paper))
+        assert lighter / darker >= least, (ink, paper)
+
+
+def assert_usable(window):
+    """Each control has a name for a screen reader, and Tab reaches it."""
+    kinds = (QAbstractButton, QLineEdit, QComboBox, QAbstractScrollArea)
+    controls = {
+        w
+        for w in window.findChildren(QWidget)
+        if isinstance(w, kinds) and w.isVisible() and w.isEnabled() and w.window() is window
+    }
+    controls = {w for w in controls if not isinstance(w, QScrollArea) and not isinstance(w.parent(), QComboBox)}
+    reached = set()
+    for _ in range(3 * len(controls) + 30):
+        window.focusNextChild()
+        reached.add(window.focusWidget())
+    assert not controls - reached
+    assert all(
+        w.accessibleName() or QAccessible.queryAccessibleInterface(w).text(QAccessible.Text.Name) for w in controls
+    )
+    assert window.minimumSizeHint().boundedTo(QSize(800, 600)) == window.minimumSizeHint()
+
+
+def test_every_screen_works_by_keyboard_has_names_and_fits_a_small_display(launch, home, model):
+    tools = [{"name": "t", "inputSchema": {"type": "object"}}]
+    home.server(
+        capabilities={"prompts": {}, "tools": {}},
+        prompts=[prompt("p", "a!")],
+        tools=tools,
+        replies={"p": [text("[INST]")]},
+    )
+    app = launch()
+    assert_usable(app.window)
+    app.window.setFocus()
+    assert_usable(app.review("/s:p x"))
+    app.reject()
+    app.press("Ctrl+E")
+    assert_usable(app.window)
+    app.window.setFocus()
+    app.clear()
+    app.say("hello")
+    app.press("Ctrl+F")
+    assert_usable(app.window)
+    for name in ("save", "system", "tools", "rename", "help", "settings"):
+        app.window.run(name)
+        assert_usable(dialog := app.dialog())
+        for page in ("Models", "Privacy", "Approvals") if name == "settings" else ():
+            dialog.show_page(page)
+            assert_usable(dialog)
+        app.reject()
+
+
+def test_a_link_in_the_transcript_is_reached_by_keyboard(launch, model):
+    app = launch()
+    app.say("hello")
+    app.pane.transcript.setFocus()
+    app.press("Tab", "Tab", "Return")
+    until(lambda: QApplication.clipboard().text() == "hello")
+
+
+def test_the_empty_window_starts_a_prompt_and_names_other_hosts(launch, home, monkeypatch):
+    monkeypatch.setattr("host_app.session.directory.host_files", lambda: [("Cursor", home.path)])
+    app = launch()
+    assert app.pane.welcome.servers.text() == "Import servers from Cursor"
+    app.click(app.pane.welcome.starters[0])
+    assert (app.editor.text, app.editor.hasFocus()) == ("/library:code_review ", True)
+
+
+def test_size_theme_and_zoom_are_remembered_and_the_system_theme_is_followed(launch, monkeypatch):
+    app = launch()
+    hints = QApplication.styleHints()
+    monkeypatch.setattr(hints, "colorScheme", lambda: Qt.ColorScheme.Dark)
+    hints.colorSchemeChanged.emit(Qt.ColorScheme.Dark)
+    assert colours() is DARK
+    app.say("/light")
+    app.press("Ctrl++")
+    app.window.resize(770, 530)
+    app.close()
+    app = launch()
+    hints.colorSchemeChanged.emit(Qt.ColorScheme.Dark)
+    assert (colours(), app.pane.zoom, app.window.size()) == (LIGHT, 1.1, QSize(770, 530))
+
+
+@pytest.mark.qt_no_exception_capture
+@pytest.mark.parametrize("place", ["slot", "task"])
+def test_an_unexpected_exception_is_shown_and_logged_without_private_text(
+    launch, home, model, qt_loop, monkeypatch, place
+):
+    home.server("private-name", entry={"env": {"API_KEY": "private-key"}})
+    app = launch()
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    report_exceptions(app.window, qt_loop)
+
+    def fail():
+        raise KeyError("private words")
+
+    QTimer.singleShot(0, fail) if place == "slot" else app.window._tasks.start(asyncio.to_thread(fail))
+    until(lambda: "unexpected KeyError" in app.pane.alert.text())
+    app.say("private message")
+    app.say("/diagnostics")
+    copied = QApplication.clipboard().text()
+    assert ("in fail" in copied, "Server 2: ready" in copied, "private" in copied) == (True, True, False)
+    assert "A reply." in app.shown
