@@ -25,6 +25,7 @@ class ChatList(QWidget):
     """A conversation or None for a new one; perhaps an entry in it; and the words that were sought."""
     export_asked = Signal(object)
     failed = Signal(str)
+    left = Signal()
 
     def __init__(self, chats: Chats) -> None:
         super().__init__()
@@ -111,7 +112,7 @@ class ChatList(QWidget):
             self.list.setCurrentIndex(self.list.model().index(first, 0))
         elif key == Qt.Key.Key_Escape:
             self.search.clear()
-            self.window().setFocus()
+            self.left.emit()
         elif watched is self.list and isinstance(item, Conversation) and key in (Qt.Key.Key_Delete, Qt.Key.Key_F2):
             (self.delete if key == Qt.Key.Key_Delete else self.rename)(item)
         else:

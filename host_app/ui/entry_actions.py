@@ -46,7 +46,7 @@ async def act(pane: "Pane", desk: Desk, number: int, action: str) -> None:
         case ["again"], Inserted():
             if not (found := desk.directory.catalogue.meanings(entry.word)):
                 raise LineError(f"{entry.word} is not on offer now. Check that its server is running.")
-            pane.composer.setFocus()
+            pane.focus_composer()
             pane.composer.set_call(found[0], dict(entry.arguments))
         case ["edit"], Typed():
             about = "This starts a new branch. The original stays."

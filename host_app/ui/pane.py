@@ -55,7 +55,6 @@ class Pane(QWidget):
         below.addStretch()
         self._column = column(self.header, self._banner, self._pages, below, gap=0, grow=self._pages)
         self.setLayout(self._column)
-        self.setFocusProxy(self.composer)
         self.setAcceptDrops(True)
 
         self.composer.submitted.connect(lambda: self.sending.submit(self.chat))
@@ -90,6 +89,7 @@ class Pane(QWidget):
         from host_app.ui.transcript.find import FindBar
 
         bar = FindBar(self.transcript)
+        bar.left.connect(self.focus_composer)
         self._column.insertWidget(1, bar)
         return bar
 
@@ -105,7 +105,10 @@ class Pane(QWidget):
             self.find_bar.leave()
         self._pages.setCurrentWidget(self.welcome)
         self.refresh_model()
-        self.setFocus()
+        self.focus_composer()
+
+    def focus_composer(self) -> None:
+        self.composer.editor.setFocus()
 
     def show_alert(self, topic: str, text: str) -> None:
         """One for each topic. An empty text takes it down."""
@@ -186,9 +189,9 @@ class Pane(QWidget):
         self._banner.hide()
 
     def _take_typing(self, text: str) -> None:
-        self.setFocus()
+        self.focus_composer()
         self.composer.editor.insertPlainText(text)
 
     def _try_starter(self, word: str) -> None:
-        self.setFocus()
+        self.focus_composer()
         self.composer.set_text(f"{word} ")

@@ -63,8 +63,8 @@ class Window(QMainWindow):
         desk.directory.changed.connect(self._servers_changed)
         desk.chats.changed.connect(self._chats_changed)
         desk.chats.failed.connect(self.pane.composer.complain)
-        self.setFocusProxy(self.pane)
-        self.setFocus()
+        self.sidebar.chats.left.connect(self.pane.focus_composer)
+        self.pane.focus_composer()
 
     @cached_property
     def _actions(self) -> "Actions":

@@ -10,7 +10,7 @@ import sys
 from tests.bench.harness import Report
 from tests.support.display import virtual_display
 
-NAMES = ("commands", "completion", "review", "screening", "history", "streaming")
+NAMES = ("outside", "terminal", "commands", "completion", "review", "screening", "history", "streaming", "endurance")
 
 
 def main():
@@ -19,6 +19,7 @@ def main():
     parser.add_argument("--corpora", help="a folder of .jsonl files whose lines have a `text`")
     parser.add_argument("--app", help="the program to time from outside; by default, this checkout")
     parser.add_argument("--seed", type=int, default=1, help="picks other generated content")
+    parser.add_argument("--rounds", type=int, default=2000, help="for endurance")
     options = parser.parse_args()
     report = Report()
     with virtual_display():

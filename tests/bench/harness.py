@@ -27,6 +27,10 @@ class Report:
         print(f"| {what} | {limit} | {figure} {unit}{f' ({beside})' if beside else ''} | {holds} |", flush=True)
 
 
+def program_of(options):
+    return [options.app] if options.app else [sys.executable, "-m", "host_app"]
+
+
 def p95(samples):
     return sorted(samples)[round(0.95 * (len(samples) - 1))]
 

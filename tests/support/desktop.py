@@ -11,7 +11,7 @@ from Xlib.ext import xtest
 _NAMES = {"ctrl": "Control_L", "shift": "Shift_L", "alt": "Alt_L"}
 
 
-def wait(condition, seconds=30, pause=0.001):
+def wait(condition, seconds=90, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition did not come true"

@@ -54,7 +54,7 @@ def assert_usable(window):
     for _ in range(3 * len(controls) + 30):
         window.focusNextChild()
         reached.add(window.focusWidget())
-    assert not controls - reached
+    assert [w.accessibleName() or w.text() for w in controls - reached] == []
     assert all(
         w.accessibleName() or QAccessible.queryAccessibleInterface(w).text(QAccessible.Text.Name) for w in controls
     )
@@ -71,12 +71,12 @@ def test_every_screen_works_by_keyboard_has_names_and_fits_a_small_display(launc
     )
     app = launch()
     assert_usable(app.window)
-    app.window.setFocus()
+    app.editor.setFocus()
     assert_usable(app.review("/s:p x"))
     app.reject()
     app.press("Ctrl+E")
     assert_usable(app.window)
-    app.window.setFocus()
+    app.editor.setFocus()
     app.clear()
     app.say("hello")
     app.press("Ctrl+F")

@@ -64,7 +64,6 @@ class Composer(QFrame):
         self._column = column(self.editor, self.notice, below, gap=6, margins=(10, 8, 12, 11))
         self.setObjectName("composer")
         self.setLayout(self._column)
-        self.setFocusProxy(self.editor)
 
         self.editor.submitted.connect(self.submitted)
         self.editor.moved.connect(self.refresh)

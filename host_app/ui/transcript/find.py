@@ -2,7 +2,7 @@
 
 import asyncio
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit
 
@@ -15,6 +15,8 @@ from host_app.ui.transcript.view import Transcript
 
 
 class FindBar(QFrame):
+    left = Signal()
+
     def __init__(self, view: Transcript) -> None:
         super().__init__()
         self._view = view
@@ -39,7 +41,7 @@ class FindBar(QFrame):
     def leave(self) -> None:
         self.hide()
         self._view.mark("")
-        self.parentWidget().setFocus()  # type: ignore[union-attr]
+        self.left.emit()
 
     def step(self, direction: int) -> None:
         text, view = self.field.text(), self._view
