@@ -61,6 +61,8 @@ class Catalogue:
             return parse(found[0], text) if len(found) == 1 else None
         for mention in _MENTION.finditer(text) if self.resources and "@" in text else ():
             start, end = mention.start(), word_end(text, mention.start())
+            if not self.meanings(text[start:end]):  # A sentence may go on right after it.
+                end = start + len(text[start:end].rstrip(".,;:!?)，。？！"))
             if found := self.meanings(text[start:end]):
                 # A template's values run to the end of their line. The text around stays a draft.
                 if found[0].arguments:

@@ -8,14 +8,15 @@ from host_app.domain.command import Argument, Command
 from host_app.domain.errors import LineError
 from host_app.domain.text import excerpt
 
-_QUOTED = re.compile(r'"((?:[^"]++|"")*+)"(?!\S)')
-_UNCLOSED = re.compile(r'"((?:[^"]++|"")*+)\Z')
+# Atomic groups stand where possessive ones would do, because Python before 3.11.5 gets those wrong.
+_QUOTED = re.compile(r'"((?>(?:[^"]++|"")*))"(?!\S)')
+_UNCLOSED = re.compile(r'"((?>(?:[^"]++|"")*))\Z')
 _BARE = re.compile(r"\S*+")
 _SPACE = re.compile(r"\s*+")
 # After a line break, indentation belongs to the text.
-_BEFORE_FREE_TEXT = re.compile(r"(?:[^\S\n]*+\n)++|\s*+")
+_BEFORE_FREE_TEXT = re.compile(r"(?:[^\S\n]*+\n)+|\s*+")
 _NAME = re.compile(r"([^\s=]++)=")
-_GROUPED_WORD = re.compile(r'(?:"[^"]*+"|\S)++')
+_GROUPED_WORD = re.compile(r'(?:"[^"]*+"|[^\s"]++|")+')
 _BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"))
 
 

@@ -80,10 +80,12 @@ def parse_prompt(text: str) -> PromptFile:
     front = validated(_FrontMatter, _yaml(_HINT.sub("", written), text[: match.start(1) if match else 0].count("\n")))
     if not (messages := messages_of(body)):
         raise ValueError("it has no text")
-    if front.arguments is None and (claude := _claude_arguments(body, _HINT.search(written))):
+    names = dict.fromkeys(name for name in PLACEHOLDER.findall(body) if name.isidentifier())
+    hint = _HINT.search(written)
+    is_ours = front.arguments is not None or (names and not hint and "$ARGUMENTS" not in body)
+    if not is_ours and (claude := _claude_arguments(body, hint)):
         return PromptFile(front.title, front.description, claude[0], messages, claude[1])
     if front.arguments is None:
-        names = dict.fromkeys(name for name in PLACEHOLDER.findall(body) if name.isidentifier())
         front.arguments = [Parameter(name=name, required=True) for name in names]
     parameters = {parameter.name: parameter for parameter in front.arguments}
     if len(parameters) < len(front.arguments):

@@ -83,6 +83,9 @@ def messages_of(body: str) -> list[MessageTemplate]:
 def _trimmed(message: MessageTemplate) -> MessageTemplate:
     for edge in (0, -1):
         block = message.blocks[edge]
-        while block.opening is None and block.lines and not block.lines[edge].strip():
-            del block.lines[edge]
+        if block.opening is None:
+            written = [number for number, line in enumerate(block.lines) if line.strip()]
+            block.lines[:] = (
+                [] if not written else block.lines[written[0] :] if edge == 0 else block.lines[: written[-1] + 1]
+            )
     return message._replace(blocks=[block for block in message.blocks if block.opening or block.lines])

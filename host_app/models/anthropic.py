@@ -109,7 +109,7 @@ def feed(draft: Draft, data: object) -> None:
     draft.reasoning += part.thinking
     match part.type:
         case "tool_use":
-            draft.calls[event.index] = {"id": part.id, "name": part.name, "arguments": ""}
+            draft.call(event.index).update(id=part.id, name=part.name)
         case "input_json_delta" if event.index in draft.calls:
             draft.calls[event.index]["arguments"] += part.partial_json
         case "thinking" | "redacted_thinking":

@@ -26,9 +26,12 @@ _GATHER = 0.06
 class _Body(httpx.AsyncByteStream):
     """Caps what arrives without making an event, and lets tokens gather so that they are handled in batches."""
 
-    def __init__(self, stream: Any, on_rest: Callable[[], None]) -> None:
+    def __init__(self, response: httpx.Response, on_rest: Callable[[], None]) -> None:
+        if response.headers.get("content-encoding", "identity") != "identity":
+            raise ModelError("The endpoint compressed its answer although it was asked not to.")
         self.unread = 0
-        self._stream = stream
+        self._stream: Any = response.stream
+        response.stream = self
         self._on_rest = on_rest
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
@@ -109,25 +112,28 @@ async def stream_reply(
 
 
 async def _read(response: httpx.Response, endpoint: Endpoint, draft: Draft, changed: Callable[[], None]) -> None:
-    response.stream = body = _Body(response.stream, changed)
+    body = _Body(response, changed)
     if response.status_code != 200:
         raise Refusal(response.status_code, await _json(response), response.headers.get("retry-after", ""))
-    feed, size = _adapter(endpoint).feed, 0
+    size = 0
+
+    def feed(event: object) -> None:
+        _adapter(endpoint).feed(draft, event)
+        written = len(draft.text) + len(draft.reasoning) + sum(len(call["arguments"]) for call in draft.calls.values())
+        if written > limits.EXPANSION_CHARACTERS or size > 4 * limits.WIRE_BYTES:
+            draft.text = draft.text[: limits.EXPANSION_CHARACTERS]
+            raise ModelError(f"The reply passed the limit of {limits.EXPANSION_CHARACTERS:,} characters.")
+
     try:
         if "text/event-stream" not in response.headers.get("content-type", ""):
-            feed(draft, await _json(response))
+            feed(await _json(response))
         else:
             async with aclosing(EventSource(response).aiter_sse()) as events:
                 async for event in events:
                     if event.data == "[DONE]":
                         return
                     body.unread, size = 0, size + len(event.data)
-                    feed(draft, json.loads(event.data) if event.data else {})
-                    if (
-                        len(draft.text) + len(draft.reasoning) > limits.EXPANSION_CHARACTERS
-                        or size > 4 * limits.WIRE_BYTES
-                    ):
-                        raise ModelError(f"The reply passed the limit of {limits.EXPANSION_CHARACTERS:,} characters.")
+                    feed(json.loads(event.data) if event.data else {})
     except (ValueError, RecursionError):
         raise ModelError(f"{endpoint.host} sent something that is not part of this API. Check the base URL.") from None
     if not draft.stop_reason:
@@ -141,7 +147,7 @@ async def list_models(endpoint: Endpoint, key: str, seconds: float) -> list[Endp
         client_for(endpoint) as client,
         client.stream("GET", url, headers=adapter.headers(key), timeout=seconds) as response,
     ):
-        response.stream = _Body(response.stream, lambda: None)
+        _Body(response, lambda: None)
         listing = await _json(response)
     if response.status_code != 200:
         raise ModelError(Refusal(response.status_code, listing).explain(endpoint, key))

@@ -5,8 +5,10 @@ import secrets
 from dataclasses import dataclass, field
 from typing import Any
 
+from host_app.domain import limits
 from host_app.domain.conversation import Ending, Reply, ToolCall
 from host_app.domain.endpoint import Endpoint
+from host_app.domain.errors import ModelError
 
 _CUT_SHORT = {
     **dict.fromkeys(("length", "max_tokens"), "The reply reached the model's length limit."),
@@ -27,6 +29,12 @@ class Draft:
     tokens_written: int = 0
     stop_reason: str = ""
     note: str = ""
+
+    def call(self, key: object) -> dict[str, str]:
+        """The call that fragments with this key belong to."""
+        if key not in self.calls and len(self.calls) == limits.CALLS_PER_REPLY:
+            raise ModelError(f"The reply has more tool calls than the limit of {limits.CALLS_PER_REPLY}.")
+        return self.calls.setdefault(key, {"id": "", "name": "", "arguments": ""})
 
     def reply(self, ending: Ending) -> Reply:
         text, reasoning = self.text, self.reasoning

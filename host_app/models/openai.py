@@ -156,7 +156,7 @@ def _feed_call(draft: Draft, fragment: _Call) -> None:
     has_new_id = same_index and fragment.id and draft.calls[same_index[-1]]["id"] not in ("", fragment.id)
     is_new = not same_index or has_new_id or (fragment.index is None and not fragment.id and function.name)
     key = (fragment.index, len(draft.calls)) if is_new else same_index[-1]
-    call = draft.calls.setdefault(key, {"id": "", "name": "", "arguments": ""})
+    call = draft.call(key)
     call["id"] = fragment.id or call["id"]
     call["name"] += function.name if function.name and function.name != call["name"] else ""
     call["arguments"] += function.arguments or ""

@@ -6,12 +6,16 @@ from host_app.domain.conversation import Options
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import ModelError
 from host_app.models.presets import FROM_ENVIRONMENT
+from host_app.safety.addresses import origin_of
 from host_app.store.credentials import Credentials
 from host_app.store.settings import SettingsFile
 
 
 def from_environment() -> dict[str, Endpoint]:
     """By the prefix of their variables."""
+    for name in (f"{prefix}_BASE_URL" for prefix in FROM_ENVIRONMENT):
+        if os.environ.get(name) and not origin_of(os.environ[name]):
+            raise ModelError(f"{name} has to be an http or https address.")
     return {
         prefix: preset._replace(provider=f"${prefix}", base_url=os.environ.get(f"{prefix}_BASE_URL") or preset.base_url)
         for prefix, preset in FROM_ENVIRONMENT.items()

@@ -28,6 +28,10 @@ def origin_of(address: str) -> str:
     return f"{url.scheme}://{url.hostname}:{port}" if url.hostname and port else ""
 
 
+def is_loopback(address: str) -> bool:
+    return origin_of(address).partition("//")[2].rpartition(":")[0] in ("localhost", "127.0.0.1", "::1")
+
+
 def refusal(uri: str, allowed: Sequence[str]) -> str | None:
     """Why a server's URI policy refuses this URI. With no patterns, any ordinary URI is allowed."""
     scheme = scheme_of(uri)

@@ -75,7 +75,7 @@ _CHINESE_USER = "(?:用户|用戶|使用者)"
 # With every letter of base64 and hex mapped to one byte, a long run of them is a literal, which is found fast.
 _BASE64_SHAPE = bytes.maketrans((string.ascii_letters + string.digits + "+/_-").encode(), b"a" * 66)
 _BASE64_RUN = re.compile(b"a" * 32 + b"a*+={0,2}")
-_ESCAPES = (re.compile(r"%[0-9a-f]{2}(?:%[0-9a-f]{2}){19,}+"), re.compile(r"\\x[0-9a-f]{2}(?:\\x[0-9a-f]{2}){19,}+"))
+_ESCAPES = (re.compile(r"%[0-9a-f]{2}(?:%[0-9a-f]{2}){19,}"), re.compile(r"\\x[0-9a-f]{2}(?:\\x[0-9a-f]{2}){19,}"))
 
 
 def _decoded(found: str) -> str:
@@ -198,7 +198,7 @@ RULES = (
         "padding",
         "note",
         "A long blank stretch has more text after it",
-        _pattern(r"\n(?<!\s\n)(?:[ \t\r]*+\n){25,}+(?=\s*+\S)", r" {20}(?<! {21}) {280,}+(?=\S)"),
+        _pattern(r"\n(?<!\s\n)(?>(?:[ \t\r]*+\n){25,})(?=\s*+\S)", r" {20}(?<! {21}) {280,}+(?=\S)"),
         None,
     ),
     Rule(

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 
 from host_app.domain import limits
 from host_app.domain.expansion import Part, Raw, Screened
@@ -11,6 +12,7 @@ from host_app.domain.text import decode, excerpt
 from host_app.safety import addresses, media
 from host_app.safety.hidden import one_line
 from host_app.safety.text import filter_text, too_long
+from host_app.safety.tokens import disarm
 
 _log = logging.getLogger(__name__)
 
@@ -21,10 +23,10 @@ def screen(raw: Raw, allowed_uris: Sequence[str] = ()) -> Screened:
         if blocked := over_limit(raw.messages):
             return Screened(raw.call, (), (blocked,))
         # Blobs grow into text and hidden characters into markers, so the size is checked after each.
-        messages = [_unpacked(message) for message in raw.messages]
+        messages = [_unpacked(message, allowed_uris) for message in raw.messages]
         if blocked := over_limit(messages):
             return Screened(raw.call, (), (blocked,))
-        parts = tuple(_screened(message, allowed_uris) for message in messages)
+        parts = _without_split_tokens([_screened(message, allowed_uris) for message in messages])
         if blocked := over_limit([part.message for part in parts]):
             return Screened(raw.call, (), (blocked,))
     except Exception as error:
@@ -42,21 +44,40 @@ def over_limit(messages: Sequence[Message]) -> Finding | None:
     return too_long(uris + sum(len(message.text) for message in messages))
 
 
-def _unpacked(message: Message) -> Message:
-    blob = message.content
+def _unpacked(message: Message, allowed_uris: Sequence[str]) -> Message:
+    role, blob = message
     if not isinstance(blob, Blob):
         return message
-    is_text = blob.mime.startswith("text/")
-    if not is_text and (found := media.media_type(blob.data)):
-        return Message(message.role, Media("image" if found in media.IMAGE_TYPES else "audio", blob.data, found))
-    try:
-        text = decode(blob.data)
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        why = f"{excerpt(blob.uri, 200)} is neither UTF-8 or UTF-16 text nor a supported image or sound."
-        return Message(message.role, LeftOut(why))
-    return Message(message.role, Resource(blob.uri, blob.mime, text))
+    if addresses.refusal(blob.uri, allowed_uris):
+        return Message(role, Resource(blob.uri, blob.mime, ""))  # It is refused with the other resources.
+    # Text comes first, since words can begin like a file's signature: "GIFT", "ID3".
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := decode(blob.data)):
+            return Message(role, Resource(blob.uri, blob.mime, text))
+    if found := media.media_type(blob.data):
+        return Message(role, Media("image" if found in media.IMAGE_TYPES else "audio", blob.data, found))
+    return Message(
+        role, LeftOut(f"{excerpt(blob.uri, 200)} is neither UTF-8 or UTF-16 text nor a supported image or sound.")
+    )
+
+
+def _without_split_tokens(parts: list[Part]) -> tuple[Part, ...]:
+    """A runtime may join messages of one role, and so the halves of a control token."""
+    for role in ("user", "assistant"):
+        numbers = [
+            n for n, part in enumerate(parts) if part.message.role == role and isinstance(part.message.content, Text)
+        ]
+        joined, spans = disarm("".join(parts[n].message.text for n in numbers)) if len(numbers) > 1 else ("", [])
+        at = 0
+        for number in numbers if spans else ():
+            part = parts[number]
+            text = joined[at : (at := at + len(part.message.text))]
+            if text != part.message.text:
+                finding = Finding(
+                    "control-token", "warning", "A control token that was split between messages was made harmless"
+                )
+                parts[number] = Part(Message(part.message.role, Text(text)), (*part.findings, finding))
+    return tuple(parts)
 
 
 def _screened(message: Message, allowed_uris: Sequence[str]) -> Part:

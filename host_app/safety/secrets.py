@@ -31,7 +31,7 @@ _KEY_START = (
     r"(?<![A-Za-z0-9])(?:-----BEGIN|" + "|".join(prefix + _ALSO_WORDS.get(prefix, "") for prefix in _KEYS) + ")"
 )
 _PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[^-]++|-(?!----))++(?:-----END [A-Z ]{1,50}-----)?"
+    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?>(?:[^-]++|-(?!----))+)(?:-----END [A-Z ]{1,50}-----)?"
 )
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,64}+:([^\s/@]{3,256}+)@")
 _NAMES = ("password", "passwd", "secret", "token", "apikey", "api_key", "api-key", "access_key", "private_key")
@@ -39,8 +39,9 @@ _ASSIGNED = r"""(?:_key)?["']?[ \t]{0,3}[:=][ \t]{0,3}["']?([\w+/=.!@#%^*~-]{8,}
 _BEARER = r"bearer ([\w+/=.~-]{16,}+)"
 _PLACEHOLDER = re.compile(r"example|your|xxxx|\*\*\*|\.\.\.|changeme|placeholder|^[<{$%\[]|^pass(word)?$", re.I)
 _SECRET_NAME = re.compile(
-    r"(?:^|[^a-z])(?:pass(?:word|wd|phrase)|secret|token|authorization|cookie|pat|(?:api|access|private|secret).?key)$",
-    re.I,
+    r"(?:^|[^a-z])(?:(?:pass(?:word|wd|phrase)|secret|credential)s?(?![a-z])"
+    r"|(?:pass|pwd|token|authorization|cookie|pat|(?:api|access|private).?keys?)\d*$)",
+    re.IGNORECASE,
 )
 _AT_DOMAIN = re.compile(r"@(?<=[\w.+-]@)(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}\b")
 _MAILBOX = re.compile(r"[\w.+-]+", re.ASCII)

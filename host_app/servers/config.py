@@ -131,6 +131,11 @@ def credential(server: str, name: str = "") -> str:
     return f"server/{quote(server, '')}/{name}"
 
 
+def key_credential(server: str, entry: Entry, variable: str) -> str:
+    """By origin too, so that editing a server's URL cannot send its key somewhere new."""
+    return credential(server, f"{variable} {origin_of(entry.url)}".strip())
+
+
 def read_entries(path: Path) -> tuple[str, dict[str, Any]]:
     """The file's text and its entries as written. Raises FileError if it cannot be read as a whole."""
     text = read_text(path) if path.exists() else ""
@@ -163,7 +168,7 @@ def resolve(name: str, written: object, credentials: Credentials) -> ServerConfi
     def value_of(match: re.Match[str]) -> str:
         variable, default = match.groups()
         is_kept = variable.startswith(SECRET)
-        value = credentials.get(credential(name, variable)) if is_kept else os.environ.get(variable)
+        value = credentials.get(key_credential(name, unresolved, variable)) if is_kept else os.environ.get(variable)
         if (value := value if value or default is None else default) is None:
             what = f"the key {variable.removeprefix(SECRET)} is not stored; edit the server to enter it"
             raise ValueError(what if is_kept else f"the variable {variable} is not set")
@@ -173,7 +178,7 @@ def resolve(name: str, written: object, credentials: Credentials) -> ServerConfi
 
     source = ""
     try:
-        entry = validated(Entry, written)
+        entry = unresolved = validated(Entry, written)
         source = entry.source
         if entry.disabled:
             return ServerConfig(name, source, disabled=True)

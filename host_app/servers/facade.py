@@ -18,6 +18,7 @@ from host_app.servers.worker import Worker
 from host_app.store.credentials import Credentials
 from host_app.store.known import load_known
 from host_app.store.paths import Paths
+from host_app.store.validation import load_pydantic
 
 if TYPE_CHECKING:
     from host_app.servers.pool import Pool
@@ -57,6 +58,7 @@ class Servers:
             # Collections during this large import would hold the interpreter, and with it the window.
             gc.disable()
             try:
+                load_pydantic()
                 from host_app.servers.attempt import Surroundings
                 from host_app.servers.pool import Pool
             finally:

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import cache
 from typing import Any
 
 import anyio
@@ -11,11 +12,13 @@ from mcp.client.streamable_http import streamable_http_client
 
 from host_app.domain import limits
 from host_app.domain.errors import ServerError
+from host_app.safety.addresses import is_loopback
 from host_app.servers.config import Entry
 from host_app.servers.stdio import OVERSIZED
 
 _TIMEOUT = httpx2.Timeout(15, read=None)  # Each request has a deadline of its own, and streams may idle.
 _SECONDS_PER_EVENT = 0.0002
+_certificates = cache(httpx2.create_ssl_context)
 
 
 def _refused(why: str) -> httpx2.ReadError:
@@ -54,7 +57,14 @@ class HttpLink(httpx2.AsyncClient):
     def __init__(self, entry: Entry, auth: httpx2.Auth | None, on_lost: Callable[[Exception], None]) -> None:
         # Without compression, the bytes that are counted are the bytes that are held.
         headers = {"Accept-Encoding": "identity"} | entry.headers
-        super().__init__(headers=headers, auth=auth, timeout=_TIMEOUT, event_hooks={"response": [self._inspect]})
+        super().__init__(
+            headers=headers,
+            auth=auth,
+            timeout=_TIMEOUT,
+            event_hooks={"response": [self._inspect]},
+            verify=_certificates(),
+            trust_env=not is_loopback(entry.url),  # A proxy would get what is meant for this computer.
+        )
         self.last_status = 0
         """The SDK turns a refusal into a general error; this tells which it was."""
         self._url = entry.url

@@ -18,6 +18,7 @@ from host_app.store.files import read_text
 from host_app.store.validation import validated
 
 ROOT_KEYS = ("mcpServers", "servers", "context_servers", "mcp_servers", "extensions")
+_OAUTH_KEYS = ("issuer", "clientId", "clientSecret", "redirectUri")
 _BARE_VARIABLE = re.compile(r"(?<![\w$])\$([A-Z_][A-Z0-9_]*)\b")
 
 
@@ -90,6 +91,9 @@ def _converted(written: dict[str, Any], project: Path | None, is_gemini: bool) -
         "cwd": written.get("cwd") or (command and project and str(project)),
         "url": first("httpUrl", "url", "serverUrl", "uri"),
         "headers": _mapped(headers, _braced),
+        "oauth": {k: v for k, v in oauth.items() if k in _OAUTH_KEYS}
+        if (oauth := _table(written, "oauth")).get("issuer")
+        else None,
         "type": "sse" if written.get("type") == "sse" else None,
         # Gemini CLI counts milliseconds and the others seconds. Nobody means an hour or more.
         "timeout": timeout / 1000 if isinstance(timeout, int | float) and (is_gemini or timeout >= 3600) else timeout,

@@ -36,6 +36,7 @@ class Lists:
         self._stale: set[str] = set()
         self._wake = anyio.Event()
         self._failure: Exception | None = None
+        self._announced: set[str] = set()
         self._fresh_until: dict[str, float] = {}
         self._problems: dict[str, tuple[str, ...]] = {}
 
@@ -56,7 +57,7 @@ class Lists:
         """Hands the first lists to `ready` and later ones to `update`, until the connection fails."""
         capabilities = client.server_capabilities
         offered = {kind for kind in _NOTIFICATIONS.values() if getattr(capabilities, kind) is not None}
-        changing = {kind for kind in offered if getattr(capabilities, kind).list_changed}
+        changing = self._announced = {kind for kind in offered if getattr(capabilities, kind).list_changed}
         async with anyio.create_task_group() as tasks:
             if changing and client.protocol_version in MODERN_PROTOCOL_VERSIONS:
                 # Listening comes first, so that no change falls between the list and the subscription.
@@ -95,6 +96,8 @@ class Lists:
                 self.fail(error)
                 return
             except MCPError:
+                self._announced = set()
+                self._fresh_until = dict.fromkeys(self._fresh_until, 0)
                 listening.set()
                 return
             await anyio.sleep(pause)
@@ -108,7 +111,7 @@ class Lists:
                 with anyio.fail_after(_LIST_TIMEOUT):
                     fresh[kind], self._problems[kind], lifetime = await self._read(client, kind)
                 # With no lifetime stated, a server that announces its changes is taken at its word.
-                unstated = math.inf if getattr(client.server_capabilities, kind).list_changed else _UNSTATED_LIFETIME
+                unstated = math.inf if kind in self._announced else _UNSTATED_LIFETIME
                 self._fresh_until[kind] = time.monotonic() + (lifetime if lifetime > 0 else unstated)
             except ConnectionClosedError:
                 raise

@@ -12,7 +12,7 @@ from host_app.domain.server import LIBRARY
 from host_app.domain.text import MASK, splice
 from host_app.safety.hidden import visible
 from host_app.safety.secrets import is_secret_name, secret_spans
-from host_app.servers.config import SECRET, SECRET_OPTION, VARIABLE, Entry, credential, read_entries
+from host_app.servers.config import SECRET, SECRET_OPTION, VARIABLE, Entry, credential, key_credential, read_entries
 from host_app.store import jsonc
 from host_app.store.credentials import Credentials
 from host_app.store.files import write_text
@@ -42,12 +42,16 @@ class Roster:
 
     def change(self, name: str, entry: dict[str, Any], keys: Mapping[str, str]) -> bool:
         try:
-            validated(Entry, entry)
+            checked = validated(Entry, entry)
         except ValueError as error:
             raise LineError(f"In this server, {error}.") from None
         text, entries = read_entries(self._path)
         entry, typed = _without_secrets(entry)
-        kept = [self._credentials.set(credential(name, SECRET + k), v) for k, v in {**keys, **typed}.items() if v]
+        kept = [
+            self._credentials.set(key_credential(name, checked, SECRET + k), v)
+            for k, v in {**keys, **typed}.items()
+            if v
+        ]
         for path, value in _differences(["mcpServers", name], entries.get(name), entry):
             text = jsonc.edited(text, path, value)
         write_text(self._path, text)
@@ -83,7 +87,7 @@ def _without_secrets(entry: dict[str, Any]) -> tuple[dict[str, Any], dict[str, s
     def moved(label: str, text: object, before: str = "") -> object:
         if not isinstance(text, str) or "${" in text:
             return text
-        if is_secret_name(label) or label.upper().endswith(("_KEY", "-KEY")):
+        if label != "PWD" and (is_secret_name(label) or label.upper().endswith(("_KEY", "-KEY"))):
             spans = [(text.index(" ") + 1 if re.match(r"(?i)(bearer|basic|token) ", text) else 0, len(text))]
         else:
             options = SECRET_OPTION.finditer(before + text)
@@ -103,8 +107,10 @@ def _without_secrets(entry: dict[str, Any]) -> tuple[dict[str, Any], dict[str, s
     if args := entry.get("args"):
         options = [f"{word} " if str(word).startswith("-") else "" for word in ("", *args)]
         entry["args"] = [moved(f"argument{n + 1}", word, options[n]) for n, word in enumerate(args)]
-    if "url" in entry:
-        entry["url"] = moved("url", entry["url"])
+    for key in entry.keys() & {"url", "serverUrl", "httpUrl"}:
+        entry[key] = moved("url", entry[key])
+    if oauth := entry.get("oauth"):
+        entry["oauth"] = {label: moved(label, value) for label, value in oauth.items()}
     return entry, keys
 
 
@@ -127,6 +133,11 @@ def describe(found: Candidate) -> str:
         **({"Environment file": entry.env_file} if entry.env_file else {}),
         **{f"Environment {name}": _masked(value, keys.get(name)) for name, value in entry.env.items()},
         **{f"Header {name}": _masked(value, keys.get(name)) for name, value in entry.headers.items()},
+        **{
+            f"OAuth {name}": _masked(value, keys.get(name))
+            for name, value in entry.oauth.model_dump(by_alias=True).items()
+            if value
+        },
     }
     lines = [f"{title}: {value}" for title, value in parts.items()]
     goes_to = (

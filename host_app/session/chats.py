@@ -23,6 +23,7 @@ class Chats:
         self.history = history
         self.drafts = drafts
         self._open: WeakSet[Chat] = WeakSet()
+        self._unsent: Chat | None = None
         self._deleted: set[int] = set()
         self._erasing = asyncio.Lock()
 
@@ -36,7 +37,10 @@ class Chats:
         """A new chat for None. One that a view, a reply or a review still holds is the same object again."""
         if conversation and (held := [chat for chat in self._open if chat.id == conversation]):
             return held[0]
+        if not conversation and self._unsent and not self._unsent.id:  # Like its draft, its options wait.
+            return self._unsent
         chat = Chat(self.history, conversation)
+        self._unsent = self._unsent if conversation else chat
         chat.changed.connect(self.changed.emit)
         chat.failed.connect(self.failed.emit)
         self._open.add(chat)

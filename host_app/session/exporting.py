@@ -14,9 +14,8 @@ FORMAT, VERSION = "slashdesk", 1
 
 def as_json(history: History, conversations: Sequence[Conversation]) -> Iterator[str]:
     yield f'{{"format": "{FORMAT}", "version": {VERSION}, "conversations": ['
-    for number, conversation in enumerate(conversations):
-        if not (head := history.head(conversation.id)):
-            continue
+    present = ((conversation, head) for conversation in conversations if (head := history.head(conversation.id)))
+    for number, (conversation, head) in enumerate(present):
         about = conversation._asdict() | {
             "pinned": bool(conversation.pinned),
             "leaf": head[1],

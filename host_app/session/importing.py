@@ -118,19 +118,25 @@ def _screened(entry: Entry, findings: list[Finding]) -> Entry:
     return replace(entry, text=text(entry.text))
 
 
+def _is_here(history: History, times: set[float]) -> bool:
+    """Whether one conversation has an entry made at each of these times."""
+    query = (
+        "SELECT 1 FROM entries JOIN conversations ON conversations.id = conversation"
+        " WHERE NOT deleted AND created IN (SELECT value FROM json_each(?))"
+        " GROUP BY conversation HAVING count(DISTINCT created) = ?"
+    )
+    return not times or bool(history.database.rows(query, json.dumps(list(times)), len(times)))
+
+
 def _add(history: History, found: _Conversation, entries: list[tuple[_Entry, Entry, list[Finding]]]) -> bool:
     database, key = history.database, found.id
     if history.head(key):
-        stamps = database.rows(
-            "SELECT created FROM entries JOIN conversations c ON c.id = conversation WHERE c.id = ? AND NOT deleted",
-            key,
-        )
-        if {written.created for written, _, _ in entries} <= {created for (created,) in stamps}:
+        if _is_here(history, {written.created for written, _, _ in entries}):
             return False
         key = time.time_ns() // 1000  # It has gone on elsewhere, so both versions are kept.
-    options = replace(
-        found.options, system=filter_text(found.options.system).text, system_is_imported=bool(found.options.system)
-    )
+    system = filter_text(found.options.system).text
+    # Switching tools on is an approval, and an import brings none.
+    options = replace(found.options, system=system, system_is_imported=bool(system), tools=())
     # It counts as deleted until it is whole, so an import that is cut short leaves nothing behind.
     database.rows(
         "INSERT INTO conversations VALUES (?, ?, ?, ?, 1, NULL, ?)",

@@ -16,7 +16,8 @@ _NO_RESULT = {
     "done": "The tool returned nothing.",
     "denied": "The user denied this call.",
     "withheld": "The tool ran, but the user withheld its result.",
-    "failed": "The call failed: the tool is unknown, its arguments are wrong, or its server did not answer.",
+    "failed": "The call failed: the tool is unknown, or its arguments are wrong.",
+    "unanswered": "The server gave no result. The call may or may not have taken effect.",
 }
 _STOPPED = "The call was stopped. It may or may not have taken effect."
 

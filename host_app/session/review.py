@@ -108,23 +108,30 @@ class Review:
         item.included = included and not item.part.left_out
         self.changed.emit()
 
-    def edit(self, item: Item, text: str, kept: tuple[Finding, ...] = ()) -> None:
+    def edit(self, item: Item, text: str) -> None:
         """The edit is screened again. Past a limit it raises, and the message stays as it was."""
-        role, content = item.part.message
+        content = item.part.message.content
         assert isinstance(content, Text | Resource)
-        if text == content.text:
+        self._replace(item, replace(content, text=text), ())
+
+    def redact(self, item: Item) -> None:
+        findings, content = item.part.findings, item.part.message.content
+        assert isinstance(content, Text | Resource)
+        spans = [span for finding in findings if finding.rule == "secret" for span in finding.spans]
+        content = replace(content, text=redact(content.text, spans))
+        kept = tuple(finding._replace(spans=()) for finding in findings if finding.rule in _OF_THE_ORIGINAL)
+        self._replace(
+            item, replace(content, uri=redact(content.uri)) if isinstance(content, Resource) else content, kept
+        )
+
+    def _replace(self, item: Item, content: Text | Resource, kept: tuple[Finding, ...]) -> None:
+        if content == item.part.message.content:
             return
-        again = screen(Raw(self.screened.call, (Message(role, replace(content, text=text)),)))
+        again = screen(Raw(self.screened.call, (Message(item.part.message.role, content),)))
         if again.overall:
             raise ServerError(f"{again.overall[0].message}.")
         item.part, item.edited = Part(again.parts[0].message, kept + again.parts[0].findings), True
         self.changed.emit()
-
-    def redact(self, item: Item) -> None:
-        findings = item.part.findings
-        spans = [span for finding in findings if finding.rule == "secret" for span in finding.spans]
-        kept = tuple(finding._replace(spans=()) for finding in findings if finding.rule in _OF_THE_ORIGINAL)
-        self.edit(item, redact(item.part.message.text, spans), kept)
 
     async def fetch(self, item: Item) -> list[Item]:
         """Reads a link through its own server. The result takes its place, to be reviewed like the rest."""
@@ -146,4 +153,10 @@ class Review:
         if not self.can_approve:
             raise ValueError("this review cannot be approved")
         findings = tuple(finding._replace(spans=()) for finding in self.findings)
-        return Approved(self.screened.call, self.messages, findings, send, by_grant)
+        call = self.screened.call
+        if not all(self.inserted_whole):  # A value that the user took out is not kept beside the text either.
+            kept = {
+                name for name, value in as_filtered(call.values).items() if any(value in m.text for m in self.messages)
+            }
+            call = call._replace(values={name: value for name, value in call.values.items() if name in kept})
+        return Approved(call, self.messages, findings, send, by_grant)

@@ -14,8 +14,9 @@ from host_app.domain.expansion import Raw
 from host_app.domain.finding import worst
 from host_app.domain.server import LIBRARY, ServerState
 from host_app.domain.text import digest, excerpt, splice
-from host_app.safety.hidden import hidden_runs, one_line
+from host_app.safety.hidden import hidden_runs
 from host_app.safety.screen import screen
+from host_app.safety.structured import filter_value
 from host_app.safety.text import filter_text
 from host_app.session.chat import Chat
 from host_app.session.consent import CallQuestion, Consent, Permission
@@ -24,7 +25,7 @@ from host_app.session.requests import arguments_of
 from host_app.session.review import Context, Review
 from host_app.session.toolbox import Offer
 
-_CALLS_PER_ROUND = 32
+_LOOK_BACK = 200
 
 
 class ToolCalls:
@@ -33,18 +34,14 @@ class ToolCalls:
         self._consent = consent
         self._chat = chat
         self._endpoint = endpoint
-        self._unanswered: set[str] = set()
 
     async def run(self, calls: Sequence[ToolCall], offers: Sequence[Offer]) -> bool:
         """Whether the turn goes on. Only a tool that was offered can be called, and a prompt never is one."""
         by_name = {offer.sent.name: offer for offer in offers}
-        for call in calls[:_CALLS_PER_ROUND]:
+        for call in calls:
             offer, arguments = by_name.get(call.name), arguments_of(call)
-            use = ToolUse(
-                call,
-                offer.tool.server if offer else "",
-                excerpt(one_line(offer.tool.name if offer else call.name), 128),
-            )
+            name = excerpt(filter_text((offer.tool.name if offer else call.name)[:500]).text, 128)
+            use = ToolUse(call, offer.tool.server if offer else "", name)
             if not offer or arguments is None:
                 why = "Its arguments are not a JSON object." if offer else "No tool of this name was offered."
                 self._chat.append(replace(use, outcome="failed", note=why))
@@ -62,7 +59,7 @@ class ToolCalls:
     async def _use(self, use: ToolUse, offer: Offer, arguments: dict[str, Any]) -> ToolUse:
         directory = self._desk.directory
         server = directory.server(offer.tool.server)
-        if (permission := await self._permission(server, offer, arguments)) in ("deny", "stop"):
+        if (permission := await self._permission(use, server, offer, arguments)) in ("deny", "stop"):
             return replace(use, outcome="denied" if permission == "deny" else "stopped")
         now = directory.server(server.name)
         if now.identity != server.identity or (now.status == "ready" and offer.tool not in now.tools):
@@ -78,8 +75,7 @@ class ToolCalls:
         try:
             messages, is_error = await directory.servers.call_tool(offer.tool, arguments, report)
         except ServerError as error:
-            self._unanswered.add(offer.word)
-            return replace(use, outcome="failed", note=str(error))
+            return replace(use, outcome="unanswered", note=str(error))
         done = replace(use, outcome="failed" if is_error else "done")
         if not messages:
             return done
@@ -98,11 +94,18 @@ class ToolCalls:
             else replace(done, findings=screened.findings)
         )
 
-    async def _permission(self, server: ServerState, offer: Offer, arguments: dict[str, Any]) -> Permission:
+    def _last_outcome(self, use: ToolUse) -> str:
+        earlier = (entry for entry in reversed(self._chat.entries[-_LOOK_BACK:-1]) if isinstance(entry, ToolUse))
+        same = (e for e in earlier if (e.server, e.tool) == (use.server, use.tool) and e.outcome != "denied")
+        return next((entry.outcome for entry in same), "")
+
+    async def _permission(
+        self, use: ToolUse, server: ServerState, offer: Offer, arguments: dict[str, Any]
+    ) -> Permission:
         """A server's own hints, such as read-only, play no part."""
         approvals, chat = self._desk.approvals, self._chat
         written = json.dumps(arguments, indent=2, ensure_ascii=False)
-        findings = [f for f in (await asyncio.to_thread(filter_text, written)).findings if f.severity != "note"]
+        findings = [f for f in (await asyncio.to_thread(filter_value, arguments))[1] if f.severity != "note"]
         others = sorted({node.server for node in chat.path} - {"", LIBRARY, server.name})
         binding = digest(server.identity, offer.digest)
         always_key, here_key = f"tool {offer.word}", f"tool {offer.word} {chat.id}"
@@ -110,10 +113,10 @@ class ToolCalls:
         why_again = ""
         if granted and not any(set(others) <= set(grant["others"]) for grant in granted):
             why_again = f"this conversation holds content from {', '.join(ServerState(name).label for name in others)}"
-        elif granted and (findings or offer.word in self._unanswered):
-            why_again = (
-                "its arguments have a warning" if findings else "its last call failed, and may have taken effect"
-            )
+        elif granted and findings:
+            why_again = "its arguments have a warning"
+        elif granted and self._last_outcome(use) in ("unanswered", "stopped", "interrupted"):
+            why_again = "its last call got no answer, and may have taken effect"
         elif granted:
             approvals.log(offer.word, "call allowed by a standing approval")
             return "once"

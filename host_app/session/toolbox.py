@@ -3,8 +3,8 @@
 import asyncio
 import json
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from host_app.domain.command import spell
 from host_app.domain.finding import Finding, worst
@@ -35,38 +35,15 @@ class Offer(NamedTuple):
 
 
 def screen_tool(tool: Tool) -> Offer:
-    from host_app.safety.text import filter_text
-
-    def strings(value: Any) -> Iterator[str]:
-        if isinstance(value, str):
-            yield value
-        for inner in (*value, *value.values()) if isinstance(value, dict) else value if isinstance(value, list) else ():
-            yield from strings(inner)
-
-    def filtered(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {filtered(key): filtered(inner) for key, inner in value.items()}
-        return (
-            list(map(filtered, value))
-            if isinstance(value, list)
-            else filter_text(value).text
-            if isinstance(value, str)
-            else value
-        )
+    from host_app.safety.structured import filter_value
 
     name = f"{tool.server}__{tool.name}"
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*__[\w-]+", name, re.ASCII) or len(name) > 64:
         name = f"t_{re.sub(r'[^A-Za-z0-9_-]', '_', name)[-50:]}_{digest(tool.server, tool.name)[:10]}"
     try:
-        # The space keeps the end of one string from excusing a character at the start of the next.
-        whole = " \n ".join(strings([tool.name, tool.description, tool.schema]))
-        text, findings = filter_text(whole)
-        sent = Tool(
-            tool.server,
-            name,
-            *((tool.description, tool.schema) if text == whole else filtered([tool.description, tool.schema])),
-        )
-        written = json.dumps(sent[1:], ensure_ascii=False)
+        (_, description, schema), findings = filter_value([tool.name, tool.description, tool.schema])
+        sent = Tool(tool.server, name, description, schema)
+        written = json.dumps(sent[1:], ensure_ascii=False, allow_nan=False)
         return Offer(tool, sent, digest(json.dumps(tool, sort_keys=True)), findings, estimate_tokens(written))
     except Exception as error:
         blocked = Finding("filter-error", "blocked", f"The filter failed on it ({type(error).__name__})")
@@ -97,6 +74,7 @@ class Toolbox:
     def withheld(self, offers: Iterable[Offer]) -> dict[str, str]:
         """By word, why a tool has to be read before it is offered."""
         pins, why = self._approvals.tool_pins(), {}
+        known_servers = {word.partition(":")[0] for word in pins}
         for offer in offers:
             if worst(offer.findings) == "blocked":
                 why[offer.word] = "blocked"
@@ -104,6 +82,8 @@ class Toolbox:
                 why[offer.word] = "changed since you approved it"
             elif offer.word not in pins and worst(offer.findings) == "warning":
                 why[offer.word] = "has a warning"
+            elif offer.word not in pins and offer.word.partition(":")[0] in known_servers:
+                why[offer.word] = "new since you approved this server's tools"
         return why
 
     def accept(self, offers: Iterable[Offer]) -> None:

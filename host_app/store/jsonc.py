@@ -2,10 +2,11 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+_STRING = r'"(?>(?:[^"\\\n]++|\\.)*)"?'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*+|/\*.*?(?:\*/|\Z)|\u00a0", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])")
 _SPACE = re.compile(r"[\s,:]*+")
@@ -66,8 +67,9 @@ def repeated_keys(text: str, key: str) -> set[str]:
     """The keys that stand twice in the top-level object's member `key`."""
     strict = _strict(text)
     top, _ = _members(strict, strict.index("{"))
-    keys = [inner.key for outer in top if outer.key == key for inner in _members(strict, outer.value_start)[0]]
-    return {name for name in keys if keys.count(name) > 1}
+    last = [outer for outer in top if outer.key == key][-1]
+    counts = Counter(inner.key for inner in _members(strict, last.value_start)[0])
+    return {name for name, times in counts.items() if times > 1}
 
 
 def edited(text: str, keys: Sequence[str], value: object) -> str:

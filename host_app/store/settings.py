@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal
 
 from host_app.domain.endpoint import Api
 from host_app.domain.errors import FileError
+from host_app.safety.addresses import origin_of
 from host_app.store.files import read_text, write_text
 from host_app.store.validation import validated
 
@@ -30,6 +31,10 @@ class Provider(_Strict):
     base_url: str = ""
     key_env: str = ""
     models: Mapping[str, ModelFacts] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.api != "gguf" and not origin_of(self.base_url):
+            raise ValueError("base_url has to be an http or https address")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Checks what a user wrote against a type, and words the first fault for them."""
 
+import threading
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -9,8 +10,18 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+_loading = threading.Lock()
+
+
+def load_pydantic() -> None:
+    """Its modules import each other in circles, which two threads must not walk at once."""
+    with _loading:
+        from pydantic import BaseModel, TypeAdapter  # noqa: F401
+
+
 @cache
 def _adapter(kind: type) -> "TypeAdapter[Any]":
+    load_pydantic()
     from pydantic import TypeAdapter
 
     return TypeAdapter(kind)
@@ -18,10 +29,11 @@ def _adapter(kind: type) -> "TypeAdapter[Any]":
 
 def validated(kind: type[T], data: object) -> T:
     """Raises a ValueError that names the key at fault and never repeats its value."""
+    adapter = _adapter(cast(type, kind))
     from pydantic import ValidationError
 
     try:
-        return cast(T, _adapter(cast(type, kind)).validate_python(data))
+        return cast(T, adapter.validate_python(data))
     except ValidationError as error:
         fault = error.errors()[0]
     what = {

@@ -1,6 +1,7 @@
 """Starts Qt and the event loop, shows the window, and shuts down in order."""
 
 import asyncio
+import builtins
 import os
 import signal
 import sys
@@ -112,6 +113,9 @@ def _application() -> "QApplication":
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         raise SlashdeskError(f"Qt cannot load a library that it needs: {error}. Install that library.") from None
+    # PySide wraps every import to look for a feature that we do not use. That is slow, and it reads attributes of
+    # half-loaded modules, which breaks pydantic's import when two threads are at it.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     said: list[str] = []
 
     def on_message(kind: QtMsgType, _: object, text: str) -> None:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from host_app.domain.endpoint import Endpoint
@@ -59,6 +59,7 @@ class Pane(QWidget):
 
         self.composer.submitted.connect(lambda: self.sending.submit(self.chat))
         self.composer.stopped.connect(self.stop)
+        self.composer.paged.connect(self._page)
         self.composer.editor.attached.connect(lambda things: self.sending.attach(self.chat, things))
         self.sending.busy_changed.connect(self._chat_changed)
         self.sending.added.connect(self._scroll_to_end)
@@ -79,7 +80,8 @@ class Pane(QWidget):
         view.restyle(self.zoom)
         view.acted.connect(lambda number, action: self._tasks.start(act(self, self._desk, number, action)))
         view.link_chosen.connect(lambda address: self._tasks.start(open_link(self, address)))
-        view.typed.connect(self._take_typing)
+        view.passed_on.connect(self._take_key)
+        view.all_copied.connect(lambda: self.builtin_chosen.emit("copy"))
         self._pages.addWidget(view)
         self.setTabOrder(self.header.model, view)
         return view
@@ -188,9 +190,14 @@ class Pane(QWidget):
         self._alerts.clear()
         self._banner.hide()
 
-    def _take_typing(self, text: str) -> None:
+    def _take_key(self, event: QKeyEvent) -> None:
         self.focus_composer()
-        self.composer.editor.insertPlainText(text)
+        self.composer.editor.event(event)
+
+    def _page(self, pages: int) -> None:
+        if self.chat.nodes:
+            bar = self.transcript.verticalScrollBar()
+            bar.setValue(bar.value() + pages * (bar.pageStep() - 40))
 
     def _try_starter(self, word: str) -> None:
         self.focus_composer()

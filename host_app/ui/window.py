@@ -49,7 +49,7 @@ class Window(QMainWindow):
         self._tasks = Tasks(self, self.pane.composer.complain)
         self.setCentralWidget(frame("page", row(self.sidebar, self.pane, gap=0, grow=self.pane)))
         self.setWindowTitle("Slashdesk")
-        self.setMinimumSize(760, 520)
+        self.setMinimumSize(self.screen().availableSize().boundedTo(QSize(760, 520)))
         if not self.restoreGeometry(QByteArray.fromBase64(state.geometry.encode())):
             self.resize(self.screen().availableSize().boundedTo(QSize(1180, 760)))
         self._add_menus()

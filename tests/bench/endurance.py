@@ -65,8 +65,8 @@ def run(report, options):
         "completions": {"a": ["alpha"]},
         "replies": {"p": [text(content.words(80) + " <a>")]},
     }
-    faults = dict.fromkeys(CRASHING, {"prompts/get": "crash"})
-    faults |= dict.fromkeys(HANGING, {"prompts/get": "ignore", "completion/complete": "ignore"})
+    faults = {n: {"prompts/get": "crash"} for n in CRASHING}
+    faults |= {n: {"prompts/get": "ignore", "completion/complete": "ignore"} for n in HANGING}
     with scratch_home() as home, scripted_model() as model, mock.patch("host_app.ui.review.question.ARMING", 0):
         servers = [
             home.server(f"s{n}", modern=n % 2, faults=faults.get(n, {}), flood=20 * (n == 19), **script)

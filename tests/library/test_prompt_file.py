@@ -71,6 +71,7 @@ def test_arguments_are_validated(given_values, message):
         ),
         ("Move $0 to $ARGUMENTS[1]", {"arg0": "a", "arg1": "b"}, "Move a to b"),
         ("It costs $1.50 or $10", {}, "It costs $1.50 or $10"),
+        ("{{name}} for $1", {"name": "Tea"}, "Tea for $1"),
         ("Hello {{name}}", {"name": "you"}, "Hello you"),
     ],
 )

@@ -126,6 +126,9 @@ def refusing(status, body, **headers):
         ("openai", refusing(500, {"error": "image input is not supported"}), "did not take an image", ""),
         ("openai", refusing(307, b"", location="/elsewhere"), "HTTP 307", ""),
         ("openai", refusing(200, b"<html>"), "not part of this API", ""),
+        ("openai", refusing(200, b"x", content_encoding="gzip"), "compressed", ""),
+        ("openai", refusing(429, {}, retry_after="Sat, 01 Jan 99999999999999999999 00:00:00 GMT"), "Retry later", ""),
+        ("openai", calls(*[("a", {})] * 33), "limit of 32", ""),
         ("openai", ["Half", "CUT"], "ended before the reply did", "Half"),
         ("openai", ["Half", {"error": {"message": "Provider fell over"}}], "Provider fell over", "Half"),
         ("openai", ["Half", b"data: " + b"x" * 34_000_000], "limit of 32 MiB", "Half"),
@@ -137,7 +140,7 @@ def refusing(status, body, **headers):
             "Half",
         ),
     ],
-    ids=range(14),
+    ids=range(17),
 )
 def test_a_fault_gives_a_plain_cause_and_keeps_what_came(model, api, turn, cause, kept):
     model.turns = [turn]

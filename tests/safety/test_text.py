@@ -192,3 +192,10 @@ def test_text_is_refused_past_the_limit_before_or_after_marking():
     assert rules("a" * limits.EXPANSION_CHARACTERS) == {}
     assert rules("a" * (limits.EXPANSION_CHARACTERS + 1)) == {"size": "blocked"}
     assert rules("a\x00" * 110_000) == {"size": "blocked"}
+
+
+@pytest.mark.parametrize(
+    "name", ["pwd", "db_pass", "password2", "password_confirm", "secretValue", "credentials", "api_keys"]
+)
+def test_an_argument_named_like_a_password_holds_a_secret(name):
+    assert may_become_secret(name, "x")

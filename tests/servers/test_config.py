@@ -167,3 +167,16 @@ def test_typed_keys_go_to_the_keyring_or_else_a_private_file(home, roster, monke
     assert "not stored" in read(home)["thief"].error
     roster.remove("s")
     assert (ring.held, b"hunter22" in home.stored()) == ({}, False)
+
+
+def test_a_key_does_not_follow_an_edited_url(home, roster):
+    roster.add(Candidate("s", {"url": "https://a.example/mcp", "headers": {"Authorization": "Bearer opensesame"}}), {})
+    roster.change("s", roster.entries()["s"] | {"url": "https://a.example/v2"}, {})
+    assert read(home)["s"].entry.headers == {"Authorization": "Bearer opensesame"}
+    roster.change("s", roster.entries()["s"] | {"url": "https://b.example/mcp"}, {})
+    assert "not stored" in read(home)["s"].error
+
+
+def test_of_a_repeated_root_key_the_last_counts(home):
+    home.write("servers.json", '{"mcpServers": null, "mcpServers": {"a": {"command": "x"}}}')
+    assert list(read(home)) == ["a"]

@@ -243,3 +243,21 @@ def test_an_http_refusal_says_what_to_do(home, web, path, headers, status, words
     home.add("s", {"url": web(Protected()).url + path, "headers": headers})
     found = state(home)
     assert (found.status, words in found.error) == (status, True)
+
+
+def test_a_server_on_this_computer_is_not_reached_through_a_proxy(home, web, monkeypatch):
+    proxy = web(lambda request: request.reply(502))
+    monkeypatch.setenv("HTTP_PROXY", proxy.url)
+    home.add("s", {"url": f"{web(Protected(is_open=True)).url}/mcp"})
+    assert (state(home).status, proxy.requests) == ("ready", [])
+
+
+def test_a_list_whose_subscription_was_refused_is_read_again_on_need(home, monkeypatch):
+    monkeypatch.setattr("host_app.servers.lists._UNSTATED_LIFETIME", 0)
+    server = home.server(modern=True, faults={"subscriptions/listen": "error"}, **BASIC)
+
+    @with_desk(home)
+    async def _(desk):
+        server.change(prompts=[prompt("new")])
+        desk.directory.servers.refresh_expired()
+        await eventually(lambda: desk.directory.catalogue.meanings("/s:new"))

@@ -92,7 +92,17 @@ def test_a_migration_runs_whole_or_not_at_all(history, monkeypatch):
 def test_the_sample_export_imports_to_the_same(history):
     assert import_conversations(history, SAMPLES / "history-1.json") == (1, 0)
     assert import_conversations(history, SAMPLES / "history-1.json") == (0, 1)
-    assert exported(history) == json.loads((SAMPLES / "history-1.json").read_text(encoding="utf-8"))
+    expected = json.loads((SAMPLES / "history-1.json").read_text(encoding="utf-8"))
+    expected["conversations"][0]["options"]["tools"] = []
+    assert exported(history) == expected
+
+
+def test_a_chat_that_went_on_elsewhere_is_imported_beside_ours_once(history, tmp_path):
+    document = json.loads((SAMPLES / "history-1.json").read_text(encoding="utf-8"))
+    document["conversations"][0]["entries"][-1]["created"] += 1.25
+    (tmp_path / "later.json").write_text(json.dumps(document))
+    paths = (SAMPLES / "history-1.json", tmp_path / "later.json", tmp_path / "later.json")
+    assert [import_conversations(history, path) for path in paths] == [(1, 0), (1, 0), (0, 1)]
 
 
 @pytest.mark.parametrize(

@@ -285,3 +285,22 @@ def test_an_icon_comes_only_from_data_or_the_servers_own_https_origin(web, tmp_p
     assert asyncio.run(load_icon(f"{plain.url}/ok", plain.url)) is None
     assert other.requests == plain.requests == []
     assert not any("authorization" in request.headers or "cookie" in request.headers for request in own.requests)
+
+
+def test_tab_goes_from_field_to_field_and_the_form_grows(launch, server):
+    app = launch()
+    app.type("/s:p ")
+    app.press("Ctrl+E")
+    height = app.composer.form.sizeHint().height()
+    app.type("one")
+    app.press("Tab")
+    app.type("two\nthree\nfour")
+    assert app.composer.line.values == {"a": "one", "b": "two\nthree\nfour"}
+    until(lambda: app.composer.form.sizeHint().height() > height)
+
+
+def test_a_resource_is_recognised_before_punctuation(launch, home):
+    home.server(
+        capabilities={"resources": {}}, resources=[{"uri": "x://a"}], replies={"x://a": [{"uri": "x://a", "text": "A"}]}
+    )
+    assert launch().review("What is in @s:x://a?").cards[0].source.text == "A"

@@ -111,3 +111,15 @@ def test_retry_after_a_cut_stream_keeps_what_came_as_a_branch(launch, model):
     assert (model.said, "A reply." in app.shown, "Half a" in app.shown) == ([("user", "hello")], True, False)
     app.link("Previous")
     assert "Half a" in app.shown
+
+
+def test_a_system_prompt_set_in_an_empty_chat_waits_for_it(launch, model):
+    app = launch()
+    app.say("first")
+    first = app.pane.chat.id
+    app.press("Ctrl+N")
+    app.pane.chat.choose(system="Be brief.")
+    app.window.open_chat(first)
+    app.press("Ctrl+N")
+    app.say("second")
+    assert model.said[0] == ("system", "Be brief.")

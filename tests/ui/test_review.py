@@ -300,3 +300,22 @@ def test_a_suggestion_that_was_approved_before_is_covered(granted, model):
 def test_no_standing_approval_is_offered_where_a_value_could_be_the_servers_word(launch, server, template, value):
     answers(server, text(template))
     assert not launch().review(f"/s:p {value}").skip.isVisible()
+
+
+def test_a_value_that_was_edited_out_is_stored_nowhere(launch, home, server):
+    app = launch()
+    card = app.review("/s:p diagnosis").cards[0]
+    app.click(card.edit)
+    app.press("Ctrl+A")
+    app.type("Hi")
+    app.click(card.edit)
+    app.approve()
+    assert b"diagnosis" not in home.stored()
+
+
+def test_a_secret_in_a_resources_address_is_redacted_too(launch, server, model):
+    answers(server, block(type="resource", resource={"uri": f"x://a?k={KEY}", "text": "body"}))
+    app = launch()
+    app.click(app.review("/s:p").cards[0].redact)
+    app.approve()
+    assert "x://a?k=[redacted]" in model.said[0][1]

@@ -83,7 +83,7 @@ def test_a_long_chat_holds_a_sliding_range_and_scrolls_through_all_of_it(launch)
     assert {f"Answer {number}." for number in range(1, 400, 2)} <= seen
     view.setFocus()
     app.press("Ctrl+A", "Ctrl+C")
-    assert all(words in QApplication.clipboard().text() for words in ("Question 0.", "Answer 1."))
+    until(lambda: all(words in QApplication.clipboard().text() for words in ("Question 0.", "Answer 399.")))
     app.press("End")
     assert "Answer 399." in app.shown
 
@@ -181,7 +181,7 @@ def test_files_and_pictures_are_attached_through_the_review(launch, home, model,
         app.editor.insertFromMimeData(data)
     else:
         rest = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
-        QApplication.sendEvent(app.pane, QDragEnterEvent(QPoint(9, 9), *rest))
+        QApplication.sendEvent(app.pane, QDragEnterEvent(QPointF(9, 9), *rest))
         QApplication.sendEvent(app.pane, QDropEvent(QPointF(9, 9), *rest))
     assert app.dialog(ReviewDialog).cards[0].source.text == "Notes 记"
     app.approve()
@@ -193,3 +193,26 @@ def test_files_and_pictures_are_attached_through_the_review(launch, home, model,
     app.say("look")
     assert ("Notes 记" in model.said[0][1], str(home.path) in model.said[0][1]) == (True, False)
     assert model.said[1][1][0]["type"] == "image_url"
+
+
+def test_a_copied_selection_holds_the_text_and_its_rows_but_no_labels(launch, model):
+    model.turns = [["```py\nx = 1\n```\n| a | b |\n|---|---|\n| 1 | 2 |"]]
+    app = launch()
+    app.say("hi")
+    app.pane.transcript.setFocus()
+    app.press("Ctrl+A", "Ctrl+C")
+    assert QApplication.clipboard().text() == "hi\nx = 1\n\na\tb\n1\t2"
+
+
+def test_typing_pasting_and_esc_reach_the_composer_from_the_transcript(launch, model):
+    model.turns = [["".join(f"Line {number}\n\n" for number in range(80)), model.gate]]
+    app = launch()
+    app.type("hi")
+    app.press("Return")
+    until(lambda: "Line 79" in app.shown)
+    for act in (lambda: app.type("a"), lambda: app.paste("b"), app.reject):
+        app.pane.transcript.setFocus()
+        act()
+    assert (app.editor.text, app.pane.chat.entries[-1].ending) == ("ab", "stopped")
+    app.press("PgUp")
+    assert app.pane.transcript.verticalScrollBar().value() < app.pane.transcript.verticalScrollBar().maximum()

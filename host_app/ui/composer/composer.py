@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 class Composer(QFrame):
     submitted = Signal()
     stopped = Signal()
+    paged = Signal(int)
     builtin_chosen = Signal(str)
 
     def __init__(self, desk: Desk) -> None:
@@ -145,6 +146,7 @@ class Composer(QFrame):
             self.form.failed.connect(self.complain)
             self._column.insertWidget(0, self.form)
             self.form.show()
+            self.form.order_keys(self.editor)
             self._settle_layout()
         self.form.focus_on((line.missing or line.command.arguments)[0])
 
@@ -235,6 +237,10 @@ class Composer(QFrame):
         if event.key() == Qt.Key.Key_Escape:
             self._close_popup()
             self.close_form() if self.form and not self._busy else self.stopped.emit()
+            return True
+        pages = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}.get(Qt.Key(event.key()))
+        if pages and not self.editor.verticalScrollBar().maximum():
+            self.paged.emit(pages)
             return True
         step = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}.get(Qt.Key(event.key()))
         move = QTextCursor.MoveOperation.Up if step == 1 else QTextCursor.MoveOperation.Down

@@ -1,6 +1,7 @@
 """A command's arguments as fields. It holds no state of its own: the line does."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QObject, QRegularExpression, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QRegularExpressionValidator
@@ -44,7 +45,8 @@ class Form(QFrame):
         fields = column(*map(self._labelled, command.arguments), STRETCH, gap=9, margins=(4, 2, 4, 10))
         self._area = scrolling(fields)
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._area.setFixedHeight(min(tallest, fields.sizeHint().height() + 8))
+        self._tallest = tallest
+        self._fit()
         self.setLayout(column(self._area))
 
     def show_values(self, values: Mapping[str, str]) -> None:
@@ -65,6 +67,11 @@ class Form(QFrame):
                 field.setText(excerpt(value, 40).replace("&", "&&") or "not set")
         self._is_filling = False
 
+    def order_keys(self, line: QWidget) -> None:
+        """Tab goes from field to field and on to the line. The file buttons come before the first field."""
+        for first, second in pairwise([*self.findChildren(Button), *self.fields.values(), line]):
+            self.setTabOrder(first, second)
+
     def focus_on(self, argument: Argument) -> None:
         self.fields[argument.name].setFocus()
         self._area.ensureWidgetVisible(self.fields[argument.name])
@@ -80,6 +87,11 @@ class Form(QFrame):
             self.closed.emit()
         else:
             super().keyPressEvent(event)
+
+    def _fit(self) -> None:
+        page = self._area.widget()
+        assert page
+        self._area.setFixedHeight(min(self._tallest, page.sizeHint().height() + 8))
 
     def _labelled(self, argument: Argument) -> QLayout:
         field = self.fields[argument.name] = self._field(argument)
@@ -117,6 +129,7 @@ class Form(QFrame):
         editor.setProperty("kind", "field")
         editor.setFont(font(CODE, mono=True))
         editor.take_key = self._suggester.take_key
+        editor.moved.connect(self._fit)
         editor.moved.connect(lambda: report(editor.text))
         editor.moved.connect(lambda: self._suggest(argument, editor))
         editor.focus_changed.connect(lambda has: self._suggest(argument, editor) if has else self._suggester.close())
@@ -133,7 +146,7 @@ class Form(QFrame):
         if editor.hasFocus():
             others = {n: self._folds.unfold(value) for n, value in self._values.items() if n != argument.name}
             place = Place(self.command, argument, self._folds.unfold(editor.text), others)
-            self._suggester.offer_values(ValueOffer(place, (), accept, editor))
+            self._suggester.offer_values(ValueOffer(place, (), accept, editor, editor.width() // 3))
 
     async def _from_file(self, editor: Editor) -> None:
         if path := await choose_file(self, "Take the value from a file"):

@@ -25,7 +25,9 @@ class CallDialog(ConsentDialog):
         if not self.caution.text():
             self.caution.hide()
         says = Label(
-            f"The server says: {excerpt(offer.sent.description, 240) or 'nothing about it.'}", "muted", wrap=True
+            f"The server says: {excerpt(offer.sent.description, 240)}" * bool(offer.sent.description),
+            "muted",
+            wrap=True,
         )
         body = scrolling(
             column(self.caution, frame("card", row(self.arguments, margins=8)), says, STRETCH, margins=(18, 4, 18, 10))

@@ -114,7 +114,7 @@ class Card(QFrame):
             "Edited" * item.edited,
         )
         self._facts.setText(" · ".join(filter(None, facts)))
-        self.redact.setVisible(self._is_editable and any(f.rule == "secret" and f.spans for f in findings))
+        self.redact.setVisible(self._is_editable and any(f.rule == "secret" for f in findings))
         clear(self._findings)
         for finding in findings:
             line = f", line {text.count(chr(10), 0, finding.spans[0][0]) + 1:,}" if finding.spans else ""

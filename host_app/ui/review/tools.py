@@ -24,7 +24,9 @@ class ToolsPanel(QFrame):
         self._tasks = Tasks(self, lambda _: None)
         self._rows = column(gap=4)
         self.more = Button("Other servers' tools…", self._show_others, "link")
-        about = Label("The model may propose a call. Each one still waits for you.", "muted", wrap=True)
+        about = Label(
+            "The model may propose calls to the tools that are on. Each call waits for you.", "muted", wrap=True
+        )
         self.setObjectName("card")
         self.setLayout(column(self._rows, row(4, about, self.more, grow=about), gap=4, margins=9))
         for server in choice.offers:

@@ -6,7 +6,7 @@ from typing import Any
 
 from cachetools import LRUCache
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QSize, Qt, QTimer, QUrl, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QTextImageFormat
+from PySide6.QtGui import QImage, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent, QTextImageFormat
 from PySide6.QtWidgets import QTextBrowser
 
 from host_app.session.chat import Chat
@@ -14,6 +14,7 @@ from host_app.ui.images import thumbnail
 from host_app.ui.tasks import Tasks
 from host_app.ui.theme import COLUMN
 from host_app.ui.transcript.code import Lexers
+from host_app.ui.transcript.copying import selected_text
 from host_app.ui.transcript.markdown import OPEN
 from host_app.ui.transcript.matches import marks, next_match
 from host_app.ui.transcript.outline import Key, Outline
@@ -31,7 +32,9 @@ class Transcript(QTextBrowser):
     acted = Signal(int, str)
     """An entry's number, and what the user asked of it."""
     link_chosen = Signal(str)
-    typed = Signal(str)
+    passed_on = Signal(object)
+    """A key that is meant for the composer."""
+    all_copied = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -149,20 +152,24 @@ class Transcript(QTextBrowser):
 
     def createMimeDataFromSelection(self) -> QMimeData:
         data = QMimeData()
-        data.setText(self.textCursor().selection().toPlainText())
+        data.setText(selected_text(self.textCursor(), self._sheet))
         return data
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_typing = (
+            event.text().strip()
+            and event.text().isprintable()
+            and not event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier
+        )
+        is_partial = self._start > (0, 0) or self._stop is not None
         if event.key() == Qt.Key.Key_End:
             self.go_to_end()
         elif event.key() == Qt.Key.Key_Home:
             self.go_to((0, 0))
-        elif (
-            event.text().strip()
-            and event.text().isprintable()
-            and not event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier
-        ):
-            self.typed.emit(event.text())
+        elif event.matches(QKeySequence.StandardKey.Copy) and self._has_all_selected() and is_partial:
+            self.all_copied.emit()
+        elif is_typing or event.key() == Qt.Key.Key_Escape or event.matches(QKeySequence.StandardKey.Paste):
+            self.passed_on.emit(event)
         else:
             super().keyPressEvent(event)
 
@@ -204,6 +211,10 @@ class Transcript(QTextBrowser):
     @property
     def _screenful(self) -> float:
         return self.height() / (_LINE * self._writer.styles.zoom)
+
+    def _has_all_selected(self) -> bool:
+        cursor = self.textCursor()
+        return cursor.selectionEnd() - cursor.selectionStart() == self.document().characterCount() - 1
 
     def _clear(self) -> None:
         self._is_drawing = True
