@@ -1,5 +1,6 @@
 """The entry point. It imports only what the chosen command needs."""
 
+import gc
 import io
 import os
 import sys
@@ -32,6 +33,8 @@ def _run() -> int:
         from host_app.models.local import serve_until_input_ends
 
         return serve_until_input_ends()
+    if not sys.argv[1:]:  # The usual start does without the parser.
+        return _window(None)
     from host_app.cli.parser import build_parser
 
     options = build_parser().parse_args()
@@ -39,9 +42,18 @@ def _run() -> int:
         from host_app.cli.scan import scan
 
         return scan(options.files, options.json)
+    if not options.command:
+        return _window(options.model)
     from host_app import app
 
-    return app.run_in_terminal(options) if options.command else app.run_window(options.model)
+    return app.run_in_terminal(options)
+
+
+def _window(model: str | None) -> int:
+    gc.disable()  # Start-up makes little garbage. Collection resumes once the servers' SDK has loaded.
+    from host_app import app
+
+    return app.run_window(model)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
 """Wires the objects together, for the window and for the terminal."""
 
-import asyncio
-import importlib
-import logging
-from argparse import Namespace
-from typing import Any
+from __future__ import annotations
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from host_app.domain.later import asyncio
 from host_app.models.facade import Models
 from host_app.models.providers import Providers
 from host_app.servers.facade import Servers
@@ -22,6 +22,9 @@ from host_app.store.habits import Habits
 from host_app.store.history import History
 from host_app.store.paths import Paths
 from host_app.store.settings import SettingsFile
+
+if TYPE_CHECKING:
+    from argparse import Namespace
 
 
 def build_desk(paths: Paths, model: str | None = None) -> Desk:
@@ -51,20 +54,13 @@ def build_desk(paths: Paths, model: str | None = None) -> Desk:
     )
 
 
-def silence_libraries() -> None:
-    """The SDK's log messages quote what servers sent, so they must reach neither the terminal nor a file."""
-    logging.getLogger().addHandler(logging.NullHandler())
-
-
 def run_window(model: str | None) -> int:
     from host_app.ui.launch import launch
 
-    silence_libraries()
     return launch(build_desk(Paths.of_user(), model))
 
 
 def run_in_terminal(options: Namespace) -> int:
-    silence_libraries()
     paths = Paths.of_user()
     if options.command == "library":
         from host_app.library.server import serve_stdio

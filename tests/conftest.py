@@ -1,4 +1,3 @@
-import asyncio
 import os
 
 import pytest
@@ -49,16 +48,14 @@ def web():
 @pytest.fixture
 def qt_loop(qapp):
     """Qt's loop as asyncio's, marked as running, so that a plain test can press keys that start tasks."""
-    from host_app.ui.launch import event_loop
     from host_app.ui.theme import apply_theme
+    from tests.support.driver import qt_as_asyncio
 
     apply_theme("light")
     failures = []
-    with event_loop(qapp, already_running=True) as loop:
+    with qt_as_asyncio() as loop:
         loop.set_exception_handler(lambda _, context: failures.append(context))
-        asyncio._set_running_loop(loop)
         yield loop
-        asyncio._set_running_loop(None)
     assert not failures
 
 

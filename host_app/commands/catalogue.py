@@ -1,6 +1,5 @@
 """Every command that can be typed, and which one a typed word means."""
 
-import difflib
 import re
 from collections.abc import Iterable
 from urllib.parse import unquote
@@ -91,6 +90,8 @@ class Catalogue:
         raise LineError(f"There is no command {excerpt(word, 60)}. {advice}")
 
     def _nearest(self, word: str) -> list[str]:
+        import difflib
+
         name = word[1:].split(":", 1)[-1]
         names = self.slash_index.by_name
         close = [c for near in difflib.get_close_matches(name, names, 2, 0.7) for c in names[near]]

@@ -1,6 +1,5 @@
 """Small conversions of text that several packages need."""
 
-import hashlib
 import json
 from collections.abc import Iterable
 
@@ -23,6 +22,8 @@ def splice(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
 
 
 def digest(*texts: str) -> str:
+    import hashlib
+
     return hashlib.sha256(ascii(texts).encode()).hexdigest()
 
 

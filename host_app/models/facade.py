@@ -1,12 +1,14 @@
 """The models as the rest of the app sees them. Importing this does not load httpx."""
 
-import asyncio
+from __future__ import annotations
+
 import importlib
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from host_app.domain.endpoint import Endpoint
+from host_app.domain.later import asyncio
 from host_app.domain.message import Media, Role
 from host_app.domain.request import Request
 from host_app.models.providers import Providers
@@ -29,12 +31,12 @@ class Models:
         self.providers = providers
 
     @cached_property
-    def _local(self) -> "LocalModel":
+    def _local(self) -> LocalModel:
         from host_app.models.local import LocalModel
 
         return LocalModel()
 
-    async def stream(self, request: Request, draft: "Draft", changed: Callable[[], None]) -> None:
+    async def stream(self, request: Request, draft: Draft, changed: Callable[[], None]) -> None:
         """Fills the draft. Raises ModelError."""
         await asyncio.to_thread(importlib.import_module, "host_app.models.client")
         from host_app.models.client import stream_reply

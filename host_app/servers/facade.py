@@ -1,6 +1,7 @@
 """The servers as the rest of the app sees them: states to read, and requests to await."""
 
-import asyncio
+from __future__ import annotations
+
 import gc
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from functools import partial
@@ -11,6 +12,7 @@ from host_app.domain.elicitation import Answer, Elicitation
 from host_app.domain.errors import ServerError
 from host_app.domain.event import Event
 from host_app.domain.expansion import Raw
+from host_app.domain.later import asyncio
 from host_app.domain.message import Message
 from host_app.domain.server import ServerState
 from host_app.domain.tool import Tool
@@ -54,7 +56,7 @@ class Servers:
         """
         worker = Worker()
 
-        async def open_pool() -> "Pool":
+        async def open_pool() -> Pool:
             # Collections during this large import would hold the interpreter, and with it the window.
             gc.disable()
             try:
@@ -129,7 +131,7 @@ class Servers:
             self._started[0].stop()
             self._started = None
 
-    async def _on_worker(self, work: Callable[["Pool", Worker], Awaitable[T]]) -> T:
+    async def _on_worker(self, work: Callable[[Pool, Worker], Awaitable[T]]) -> T:
         if not self._started:
             raise ServerError("The servers are not running.")
         worker, opening = self._started

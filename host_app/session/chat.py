@@ -1,6 +1,7 @@
 """One conversation: the branch that is shown, and what may join it."""
 
-import asyncio
+from __future__ import annotations
+
 import time
 from collections.abc import Coroutine, Iterator, Sequence
 from dataclasses import replace
@@ -12,6 +13,7 @@ from host_app.domain.conversation import Entry, Inserted, Options, Reply, ToolUs
 from host_app.domain.errors import LineError, SlashdeskError
 from host_app.domain.event import Event
 from host_app.domain.expansion import Approved
+from host_app.domain.later import asyncio
 from host_app.domain.text import excerpt
 from host_app.safety.hidden import one_line
 from host_app.safety.secrets import REDACTED, is_secret_name, redact

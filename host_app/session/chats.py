@@ -1,12 +1,15 @@
 """All conversations: listing, opening, naming, searching and deleting them."""
 
-import asyncio
+from __future__ import annotations
+
 from collections.abc import Coroutine
+from functools import cached_property
 from typing import Any
 from weakref import WeakSet
 
 from host_app.domain.conversation import Conversation
 from host_app.domain.event import Event
+from host_app.domain.later import asyncio
 from host_app.domain.text import excerpt
 from host_app.safety.hidden import one_line
 from host_app.session.chat import Chat
@@ -25,7 +28,10 @@ class Chats:
         self._open: WeakSet[Chat] = WeakSet()
         self._unsent: Chat | None = None
         self._deleted: set[int] = set()
-        self._erasing = asyncio.Lock()
+
+    @cached_property
+    def _erasing(self) -> asyncio.Lock:
+        return asyncio.Lock()
 
     def conversations(self) -> list[Conversation]:
         return self.history.conversations()

@@ -1,6 +1,7 @@
 """Asks servers to complete an argument: from the cache if it can, paced, and never with a secret."""
 
-import asyncio
+from __future__ import annotations
+
 import time
 from collections import defaultdict
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from host_app.commands.pacing import Pacer
 from host_app.commands.syntax import Line
 from host_app.domain import limits
 from host_app.domain.command import Argument, Command, Suggestions
+from host_app.domain.later import asyncio
 from host_app.safety.secrets import is_secret_name, is_sensitive, may_become_secret
 from host_app.servers.facade import Servers
 from host_app.store.settings import SettingsFile

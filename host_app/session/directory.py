@@ -1,6 +1,7 @@
 """The live catalogue, and the one way to get a server's content: fetched once, then screened."""
 
-import asyncio
+from __future__ import annotations
+
 from urllib.parse import unquote
 
 from host_app.commands.catalogue import Catalogue
@@ -9,6 +10,7 @@ from host_app.domain.command import Call
 from host_app.domain.errors import LineError
 from host_app.domain.event import Event
 from host_app.domain.expansion import Screened
+from host_app.domain.later import asyncio
 from host_app.domain.server import ServerState
 from host_app.servers.facade import Elicit, Report, Servers
 from host_app.servers.hosts import host_files

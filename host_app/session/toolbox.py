@@ -1,6 +1,7 @@
 """Servers' tools as a model may get them: screened, named, and withheld until the user has seen what is new."""
 
-import asyncio
+from __future__ import annotations
+
 import json
 import re
 from collections.abc import Iterable
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from host_app.domain.command import spell
 from host_app.domain.finding import Finding, worst
+from host_app.domain.later import asyncio
 from host_app.domain.message import estimate_tokens
 from host_app.domain.server import ServerState
 from host_app.domain.text import digest
@@ -89,7 +91,7 @@ class Toolbox:
     def accept(self, offers: Iterable[Offer]) -> None:
         self._approvals.pin_tools({offer.word: offer.digest for offer in offers})
 
-    async def choice(self, servers: Iterable[ServerState], on: Iterable[str]) -> "ToolChoice":
+    async def choice(self, servers: Iterable[ServerState], on: Iterable[str]) -> ToolChoice:
         offers = {server.name: found for server in servers if (found := await self.offers(server))}
         return ToolChoice(offers, set(on), self.withheld(offer for found in offers.values() for offer in found))
 

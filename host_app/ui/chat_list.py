@@ -1,6 +1,7 @@
 """The sidebar's conversations, by day or as search results, and what can be done to one."""
 
-import asyncio
+from __future__ import annotations
+
 import time
 from datetime import date
 
@@ -9,6 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from host_app.domain.conversation import Conversation
+from host_app.domain.later import asyncio
 from host_app.safety.hidden import one_line
 from host_app.session.chats import Chats
 from host_app.store.search import HITS, Hit

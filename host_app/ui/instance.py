@@ -14,9 +14,12 @@ from host_app.store.files import make_folder
 class Instance:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._name = f"slashdesk-{digest(str(folder.resolve()))[:16]}"
         self._lock = QLockFile(str(folder / "window.lock"))
         self._lock.setStaleLockTime(0)  # It is stale only once its process is gone.
+
+    @property
+    def _name(self) -> str:
+        return f"slashdesk-{digest(str(self._folder.resolve()))[:16]}"
 
     def claim(self) -> bool:
         """False if another window runs and has been told to come forward."""

@@ -1,16 +1,17 @@
 """Starts Qt and the event loop, shows the window, and shuts down in order."""
 
-import asyncio
+from __future__ import annotations
+
 import builtins
+import importlib
 import os
 import signal
 import sys
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+import threading
+from typing import TYPE_CHECKING
 
 from host_app.domain.errors import SlashdeskError
+from host_app.domain.later import asyncio
 from host_app.session.desk import Desk
 from host_app.store.paths import RESOURCES
 from host_app.store.window_state import load_state
@@ -21,11 +22,17 @@ if TYPE_CHECKING:
     from host_app.ui.instance import Instance
     from host_app.ui.window import Window
 
+SWITCH_INTERVAL = 0.0002
+"""A paint hands the interpreter to a busy worker thread many times, and waits this long each time."""
+_HEAD_START_MS = 100
 _TERMINAL = "These commands need none: slashdesk servers, prompts, complete, expand, scan, import, export and library."
 
 
 def launch(desk: Desk) -> int:
     app = _application()
+    from PySide6.QtCore import QTimer
+
+    from host_app.ui import loop
     from host_app.ui.instance import Instance
     from host_app.ui.theme import apply_theme
     from host_app.ui.window import Window
@@ -38,15 +45,31 @@ def launch(desk: Desk) -> int:
     apply_theme(state.theme)
     window = Window(desk, state)
     window.show()
-    sys.setswitchinterval(0.001)  # A busy worker thread then delays a key by a millisecond, not five.
-    with event_loop(app) as loop:
-        report_exceptions(window, loop)
-        loop.run_until_complete(_live(app, window, instance))
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    # Servers and history wait until the window has painted and taken a first key, unless they are needed sooner.
+    loop.started.connect(lambda made: _go_live(app, window, instance, made))
+    QTimer.singleShot(_HEAD_START_MS, _start_loop_soon)
+    window.closed.connect(loop.running_loop)
+    app.exec()
     instance.release()
     return 0
 
 
-async def _live(app: "QApplication", window: "Window", instance: "Instance") -> None:
+def _start_loop_soon() -> None:
+    from PySide6.QtCore import QTimer
+
+    from host_app.ui.loop import running_loop
+
+    loading = threading.Thread(target=importlib.import_module, args=["asyncio"])
+    loading.start()
+
+    def check() -> None:
+        QTimer.singleShot(5, check if loading.is_alive() else running_loop)
+
+    check()
+
+
+def _go_live(app: QApplication, window: Window, instance: Instance, loop: asyncio.AbstractEventLoop) -> None:
     from PySide6.QtCore import Qt
     from PySide6.QtGui import QIcon
 
@@ -55,22 +78,30 @@ async def _live(app: "QApplication", window: "Window", instance: "Instance") -> 
         window.raise_()
         window.activateWindow()
 
+    async def live() -> None:
+        try:
+            await asyncio.sleep(0.01)
+            stop_listening = instance.listen(window, come_forward)
+            app.setWindowIcon(QIcon(str(RESOURCES / "icons/slashdesk.svg")))
+            if not window.is_closed:
+                window.closed.connect(closed.set)
+                await closed.wait()
+            stop_listening()
+            window.hide()
+            await window.desk.close()
+        finally:
+            app.exit()
+
     closed = asyncio.Event()
-    window.closed.connect(closed.set)
+    report_exceptions(window, loop)
     if sys.platform != "win32":
         for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, window.close)
-    await asyncio.sleep(0.02)  # The first paint goes ahead of all that follows.
+            loop.add_signal_handler(number, window.close)
     window.start()
-    stop_listening = instance.listen(window, come_forward)
-    app.setWindowIcon(QIcon(str(RESOURCES / "icons/slashdesk.svg")))
-    await closed.wait()
-    stop_listening()
-    window.hide()
-    await window.desk.close()
+    app.setProperty("life", loop.create_task(live()))  # The loop holds a task only weakly.
 
 
-def report_exceptions(window: "Window", loop: asyncio.AbstractEventLoop) -> None:
+def report_exceptions(window: Window, loop: asyncio.AbstractEventLoop) -> None:
     """From a slot or from a task alike: log it, show it, and go on."""
 
     def report(error: BaseException | None) -> None:
@@ -88,24 +119,7 @@ def report_exceptions(window: "Window", loop: asyncio.AbstractEventLoop) -> None
     loop.set_exception_handler(lambda _, context: report(context.get("exception")))
 
 
-@contextmanager
-def event_loop(app: "QApplication", **options: Any) -> Iterator[asyncio.AbstractEventLoop]:
-    import qasync
-
-    loop = qasync.QEventLoop(app, **options)
-    asyncio.set_event_loop(loop)
-    loop.set_default_executor(ThreadPoolExecutor(4))
-    # qasync leaves these unset, so a stream that is left early would be closed outside the loop.
-    hooks = sys.get_asyncgen_hooks()
-    sys.set_asyncgen_hooks(finalizer=lambda stream: loop.is_closed() or loop.create_task(stream.aclose()))
-    try:
-        yield loop
-    finally:
-        sys.set_asyncgen_hooks(*hooks)
-        asyncio.set_event_loop(None)
-
-
-def _application() -> "QApplication":
+def _application() -> QApplication:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise SlashdeskError(f"There is no display for the window. {_TERMINAL}")
     try:

@@ -1,6 +1,5 @@
 """The widgets through which untrusted text is shown. None of them reads markup."""
 
-import html
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QRectF, QSize, Qt
@@ -11,7 +10,11 @@ from host_app.ui.theme import SMALL, colour, font
 
 
 def tooltip(text: str) -> str:
-    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
+    if not text:
+        return ""
+    import html
+
+    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
 
 
 def without_mnemonics(text: str) -> str:

@@ -15,7 +15,7 @@ from PySide6.QtGui import (
     QTextLayout,
     QTextOption,
 )
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
 from host_app.ui.growing import units
 from host_app.ui.plain import draw_box, tooltip
@@ -63,7 +63,7 @@ class _Painter(QStyledItemDelegate):
         view, rect = self._view, QRectF(option.rect)
         row = view.row_at(index.row())
         painter.save()
-        has_focus = bool(option.state & QStyle.StateFlag.State_HasFocus)
+        has_focus = view.hasFocus() and index == view.currentIndex()
         if index.row() == view.marked or has_focus:
             draw_box(painter, rect, view.mark_colour if index.row() == view.marked else "", "accent" * has_focus)
         rect.adjust(10, 0, -10, 0)

@@ -1,6 +1,7 @@
 """What Enter does: send a message, run a built-in command, or run a prompt through its review."""
 
-import asyncio
+from __future__ import annotations
+
 from collections.abc import Coroutine
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from host_app.commands.catalogue import as_message, is_command
 from host_app.commands.editing import Edit
 from host_app.domain.errors import LineError
+from host_app.domain.later import asyncio
 from host_app.session.chat import Chat
 from host_app.session.desk import Desk
 from host_app.ui.composer.composer import Composer
@@ -37,7 +39,7 @@ class Sender(QObject):
         self._running: asyncio.Task[None] | None = None
 
     @cached_property
-    def consent(self) -> "DialogConsent":
+    def consent(self) -> DialogConsent:
         from host_app.ui.review.consent import DialogConsent
 
         return DialogConsent(self._composer, self._composer.tell)

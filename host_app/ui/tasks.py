@@ -1,15 +1,21 @@
 """Runs a widget's coroutines, and lets them await dialogs."""
 
-import asyncio
+from __future__ import annotations
+
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from host_app.domain.errors import SlashdeskError
+from host_app.domain.later import asyncio
+from host_app.ui.loop import running_loop
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QDialog
 
 
 class Tasks:
@@ -22,7 +28,7 @@ class Tasks:
         owner.destroyed.connect(lambda: self._end())
 
     def start(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[Any]:
-        task = asyncio.ensure_future(work)
+        task = running_loop().create_task(work)
         self._running.add(task)
         task.add_done_callback(self._finished)
         return task
@@ -55,7 +61,7 @@ async def answer(dialog: QDialog) -> bool:
     dialog.open()
     dialog.activateWindow()
     try:
-        return await result == QDialog.DialogCode.Accepted
+        return await result == dialog.DialogCode.Accepted
     finally:
         if isValid(dialog):  # It is not, if its window went first.
             dialog.hide()
@@ -65,6 +71,8 @@ async def answer(dialog: QDialog) -> bool:
 
 
 async def choose_file(parent: QWidget, title: str, *, save_as: str = "", kinds: str = "") -> Path | None:
+    from PySide6.QtWidgets import QFileDialog
+
     dialog = QFileDialog(parent.window(), title, filter=kinds)
     if save_as:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -1,6 +1,7 @@
 """The main window: sidebar, conversation, and menus made from the built-in commands."""
 
-import asyncio
+from __future__ import annotations
+
 import importlib
 import keyword
 from functools import cached_property
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from host_app.commands.builtins import BUILTINS
 from host_app.domain.errors import FileError
+from host_app.domain.later import asyncio
 from host_app.session.desk import Desk
 from host_app.store.window_state import WindowState, save_state
 from host_app.ui.layout import frame, row
@@ -43,6 +45,7 @@ class Window(QMainWindow):
     def __init__(self, desk: Desk, state: WindowState) -> None:
         super().__init__()
         self.desk = desk
+        self.is_closed = False
         self.sidebar, self.pane = Sidebar(desk.chats), Pane(desk)
         self.commands: dict[str, QAction] = {}
         self._theme, self.pane.zoom = state.theme, state.zoom
@@ -67,7 +70,7 @@ class Window(QMainWindow):
         self.pane.focus_composer()
 
     @cached_property
-    def _actions(self) -> "Actions":
+    def _actions(self) -> Actions:
         from host_app.ui.actions import Actions
 
         return Actions(self)
@@ -103,6 +106,7 @@ class Window(QMainWindow):
         self.pane.draft.flush()
         geometry = bytes(self.saveGeometry().toBase64().data()).decode()
         save_state(self.desk.paths.window, WindowState(geometry, self._theme, self.pane.zoom))
+        self.is_closed = True
         self.closed.emit()
 
     async def _start(self) -> None:

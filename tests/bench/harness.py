@@ -1,6 +1,5 @@
 """What the benchmarks share: the report, the real window, and a clock that stops at the paint."""
 
-import asyncio
 import os
 import sys
 import tempfile
@@ -53,30 +52,27 @@ def scripted_model():
 
 @cache
 def application():
-    from PySide6.QtWidgets import QApplication
-
+    from host_app.ui.launch import SWITCH_INTERVAL, _application
     from host_app.ui.theme import apply_theme
 
-    app = QApplication(["bench"])
+    app = _application()
     apply_theme("light")
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(SWITCH_INTERVAL)
     return app
 
 
 @contextmanager
 def window(home, model=None, **options):
-    from host_app.ui.launch import event_loop
-    from tests.support.driver import Driver, spin
+    from tests.support.driver import Driver, qt_as_asyncio, spin
 
-    with event_loop(application(), already_running=True) as loop:
-        asyncio._set_running_loop(loop)
+    application()
+    with qt_as_asyncio():
         driver = Driver(home, model, **options)
         spin(1.5 if options.get("connect", True) else 0)
         try:
             yield driver
         finally:
             driver.close()
-            asyncio._set_running_loop(None)
 
 
 def until_painted(action, is_there=lambda: True):

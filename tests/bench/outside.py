@@ -27,7 +27,7 @@ LINE = (360, 655, 700, 30)
 
 
 def soon(condition):
-    return wait(condition, 30, 0.0005)
+    return wait(condition, 10, 0.0005)
 
 
 def since(start):
@@ -60,8 +60,8 @@ def empty_window(desktop, home):
 def launch(desktop, home, program):
     """Until `/` has listed the prompts; then the slowest of the keys that are typed while the servers connect."""
     soon(lambda: not any(desktop.pixels(600, 300, 1, 1)[:3]))
-    for draft in home.path.glob("drafts/*"):
-        draft.unlink()
+    for leftover in (*home.path.glob("drafts/*"), *home.path.glob("window.json")):
+        leftover.unlink()
     start = time.perf_counter()
     with desktop.running(program, environment(home)):
         window = soon(lambda: desktop.find("Slashdesk"))

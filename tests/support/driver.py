@@ -1,7 +1,9 @@
 """Works the real window as a user would: by keys, and by what is on screen."""
 
 import asyncio
+import sys
 import time
+from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer, QUrl
 from PySide6.QtGui import QKeyEvent, QKeySequence
@@ -11,8 +13,19 @@ from PySide6.QtWidgets import QApplication, QDialog
 from host_app.app import build_desk
 from host_app.store.paths import Paths
 from host_app.store.window_state import load_state
+from host_app.ui.loop import running_loop
 from host_app.ui.review.dialog import ReviewDialog
 from host_app.ui.window import Window
+
+
+@contextmanager
+def qt_as_asyncio():
+    hooks = sys.get_asyncgen_hooks()
+    try:
+        yield running_loop()
+    finally:
+        asyncio._set_running_loop(None)
+        sys.set_asyncgen_hooks(*hooks)
 
 
 def spin(seconds):

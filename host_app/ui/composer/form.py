@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from itertools import pairwise
 
-from PySide6.QtCore import QEvent, QObject, QRegularExpression, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QRegularExpression, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLayout, QLineEdit, QWidget
 
@@ -129,7 +129,7 @@ class Form(QFrame):
         editor.setProperty("kind", "field")
         editor.setFont(font(CODE, mono=True))
         editor.take_key = self._suggester.take_key
-        editor.moved.connect(self._fit)
+        editor.moved.connect(lambda: QTimer.singleShot(0, self, self._fit))
         editor.moved.connect(lambda: report(editor.text))
         editor.moved.connect(lambda: self._suggest(argument, editor))
         editor.focus_changed.connect(lambda has: self._suggest(argument, editor) if has else self._suggester.close())

@@ -1,6 +1,7 @@
 """Fills the popup with commands or values, and works it from the keyboard."""
 
-import asyncio
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from host_app.commands.ranking import matched_letters
 from host_app.commands.syntax import usage
 from host_app.domain.command import Command, Suggestions
 from host_app.domain.errors import SlashdeskError
+from host_app.domain.later import asyncio
 from host_app.domain.text import MASK, excerpt
 from host_app.session.completion import Place
 from host_app.session.desk import Desk
