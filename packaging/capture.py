@@ -46,12 +46,15 @@ def record(desktop: Desktop, folder: Path) -> list[str]:
     frame(70)
     desktop.press("Return")
     desktop.focus("Review")
+    review = desktop.find("Review")  # There is no window manager to place it and give it an edge.
+    review.change_attributes(border_pixel=0x8A8A86)
+    review.configure(y=40, border_width=1)
     frame(280, after=0.8)
     desktop.press("ctrl+Return")
     wait(lambda: not desktop.find("Review"))
-    for _ in range(10):
-        frame(25, after=0.2)
-    frame(300, after=1)
+    for _ in range(6):
+        frame(25, after=0.15)
+    frame(300, after=0.1)
     return frames
 
 
