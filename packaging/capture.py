@@ -45,10 +45,10 @@ def record(desktop: Desktop, folder: Path) -> list[str]:
     type_slowly("def mean(xs): return sum(xs) / len(xs)", 5)
     frame(70)
     desktop.press("Return")
-    desktop.focus("Review")
-    review = desktop.find("Review")  # There is no window manager to place it and give it an edge.
+    review = wait(lambda: desktop.find("Review"))  # There is no window manager to place it and give it an edge.
     review.change_attributes(border_pixel=0x8A8A86)
     review.configure(y=40, border_width=1)
+    desktop.focus("Review")
     frame(280, after=0.8)
     desktop.press("ctrl+Return")
     wait(lambda: not desktop.find("Review"))
