@@ -11,7 +11,8 @@ os.environ["QT_QPA_PLATFORM"] = os.environ.get("SLASHDESK_TEST_PLATFORM", "offsc
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=300, suppress_health_check=list(HealthCheck)
 )
-settings.load_profile("seeded")
+settings.register_profile("fuzz", settings.get_profile("seeded"), derandomize=False, max_examples=5000)
+settings.load_profile(os.environ.get("SLASHDESK_TEST_PROFILE", "seeded"))
 
 
 @pytest.fixture(autouse=True)
