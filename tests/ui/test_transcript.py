@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QAccessible, QDragEnterEvent, QDropEvent, QImage
@@ -56,15 +56,18 @@ LINES = ["```", "```py", "  ```", "~~~", "", "", "text", "- item", "  more", "| 
 
 
 @given(st.lists(st.sampled_from(LINES), max_size=70).map("\n".join), st.integers(1, 900))
+@example(f"text\n|---|\n{'x' * 1600}\n| a |", 1)
 def test_a_streamed_reply_is_cut_like_the_whole_one_and_loses_no_word(text, step):
     growing = Splitter()
     for end in range(0, len(text), step + len(text) // 100):
         growing.pieces(text[:end])
     pieces = growing.pieces(text)
     assert pieces == Splitter().pieces(text)
-    assert all(
-        "".join(piece.text for piece in pieces).count(word) == text.count(word) for word in ("text", "item", "more")
-    )
+    shown = "".join(piece.text for piece in pieces)
+    repeated_heads = shown.count("|---|") - text.count("|---|")  # A table that is cut gets its head again.
+    extra = [shown.count(word) - text.count(word) for word in ("text", "item", "more")]
+    assert min(extra) >= 0
+    assert sum(extra) <= repeated_heads
 
 
 def test_a_very_long_line_of_code_is_copied_as_one():
