@@ -54,7 +54,7 @@ class Servers:
 
         With `elicit` there is a user at hand: servers may ask questions, and edits of the file apply.
         """
-        worker = Worker()
+        worker, known = Worker(), self.states
 
         async def open_pool() -> Pool:
             # Collections during this large import would hold the interpreter, and with it the window.
@@ -69,7 +69,7 @@ class Servers:
             around = Surroundings(
                 self._library, self._paths.sign_ins, elicit and (lambda q: worker.call_back(elicit(q)))
             )
-            pool = Pool(self._paths, self._credentials, around, partial(worker.tell, self._take))
+            pool = Pool(self._paths, self._credentials, around, partial(worker.tell, self._take), known)
             if elicit:
                 pool.follow_edits()
             await pool.reload(only=only)

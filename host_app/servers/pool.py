@@ -27,7 +27,7 @@ from host_app.servers.progress import Report
 from host_app.servers.sign_in import authorize, user_auth
 from host_app.store.credentials import Credentials
 from host_app.store.files import make_folder
-from host_app.store.known import load_known, save_known
+from host_app.store.known import save_known
 from host_app.store.paths import Paths
 from host_app.store.watch import watching
 
@@ -35,8 +35,15 @@ Publish = Callable[[dict[str, ServerState], str | None], None]
 
 
 class Pool:
-    def __init__(self, paths: Paths, credentials: Credentials, around: Surroundings, publish: Publish) -> None:
-        self.states: dict[str, ServerState] = load_known(paths.catalogue)
+    def __init__(
+        self,
+        paths: Paths,
+        credentials: Credentials,
+        around: Surroundings,
+        publish: Publish,
+        known: Mapping[str, ServerState],
+    ) -> None:
+        self.states = dict(known)
         self._paths = paths
         self._credentials = credentials
         self._around = around
