@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 Api = Literal["openai", "anthropic", "gguf"]
+LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 
 
 class Endpoint(NamedTuple):
@@ -23,7 +24,7 @@ class Endpoint(NamedTuple):
 
     @property
     def is_local(self) -> bool:
-        return self.api == "gguf" or urlsplit(self.base_url).hostname in ("localhost", "127.0.0.1", "::1")
+        return self.api == "gguf" or urlsplit(self.base_url).hostname in LOOPBACK_HOSTS
 
     @property
     def label(self) -> str:

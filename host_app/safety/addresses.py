@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from urllib.parse import unquote, urlsplit
 
+from host_app.domain.endpoint import LOOPBACK_HOSTS
+
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*):")
 _NEVER = {"javascript", "vbscript", "data", "blob"}
 
@@ -29,7 +31,7 @@ def origin_of(address: str) -> str:
 
 
 def is_loopback(address: str) -> bool:
-    return origin_of(address).partition("//")[2].rpartition(":")[0] in ("localhost", "127.0.0.1", "::1")
+    return origin_of(address).partition("//")[2].rpartition(":")[0] in LOOPBACK_HOSTS
 
 
 def refusal(uri: str, allowed: Sequence[str]) -> str | None:

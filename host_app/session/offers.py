@@ -17,7 +17,6 @@ class Choice(NamedTuple):
     kind: Literal["server", "earlier", "name"]
     text: str
     detail: str = ""
-    masked: bool = False
 
 
 class CommandOffer(NamedTuple):

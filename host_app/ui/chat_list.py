@@ -15,7 +15,7 @@ from host_app.safety.hidden import one_line
 from host_app.session.chats import Chats
 from host_app.store.search import HITS, Hit
 from host_app.ui.layout import column, frame, row
-from host_app.ui.plain import Button, Elided
+from host_app.ui.plain import ENTER, Button, Elided
 from host_app.ui.rows import Row, RowList
 from host_app.ui.tasks import Tasks, answer
 
@@ -107,7 +107,7 @@ class ChatList(QWidget):
             return False
         key, item = Qt.Key(event.key()), self._at(self.list.currentIndex().row())
         first = next((n for n, found in enumerate(self._items) if not isinstance(found, str)), -1)
-        if watched is self.search and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if watched is self.search and key in ENTER:
             self._choose(first)
         elif watched is self.search and key == Qt.Key.Key_Down:
             self.list.setFocus()

@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QPushButton, QSizePolicy, QWidg
 
 from host_app.ui.theme import SMALL, colour, font
 
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
 
 def tooltip(text: str) -> str:
     if not text:

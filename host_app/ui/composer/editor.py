@@ -9,8 +9,7 @@ from PySide6.QtGui import QFocusEvent, QImageWriter, QInputMethodEvent, QKeyEven
 from host_app.commands.editing import Edit
 from host_app.commands.folding import Folds
 from host_app.ui.growing import GrowingText
-
-ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+from host_app.ui.plain import ENTER
 
 
 def has_attachments(source: QMimeData) -> bool:

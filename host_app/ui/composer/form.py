@@ -13,10 +13,10 @@ from host_app.domain.text import excerpt
 from host_app.session.completion import Place
 from host_app.session.offers import Choice
 from host_app.store.files import read_text
-from host_app.ui.composer.editor import ENTER, Editor
+from host_app.ui.composer.editor import Editor
 from host_app.ui.composer.suggester import Suggester, ValueOffer
 from host_app.ui.layout import STRETCH, column, row, scrolling
-from host_app.ui.plain import Button, Elided, Label
+from host_app.ui.plain import ENTER, Button, Elided, Label, without_mnemonics
 from host_app.ui.tasks import Tasks, choose_file
 from host_app.ui.theme import CODE, font
 
@@ -64,7 +64,7 @@ class Form(QFrame):
             elif isinstance(field, QCheckBox):
                 states = {text: state for state, text in _SWITCH.items()}
                 field.setCheckState(states.get(value.lower(), Qt.CheckState.PartiallyChecked))
-                field.setText(excerpt(value, 40).replace("&", "&&") or "not set")
+                field.setText(without_mnemonics(excerpt(value, 40)) or "not set")
         self._is_filling = False
 
     def order_keys(self, line: QWidget) -> None:

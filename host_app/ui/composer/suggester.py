@@ -19,9 +19,9 @@ from host_app.domain.text import MASK, excerpt
 from host_app.session.completion import Place
 from host_app.session.desk import Desk
 from host_app.session.offers import Choice, CommandOffer, value_choices
-from host_app.ui.composer.editor import ENTER
 from host_app.ui.composer.popup import Popup
 from host_app.ui.images import thumbnail
+from host_app.ui.plain import ENTER
 from host_app.ui.rows import Row
 from host_app.ui.tasks import Tasks
 

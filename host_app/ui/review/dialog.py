@@ -13,7 +13,7 @@ from host_app.domain.text import count, excerpt
 from host_app.session.chat import BEGIN, CONTINUE
 from host_app.session.review import Item, Review
 from host_app.ui.layout import STRETCH, column, frame, order_by_position, row, scrolling
-from host_app.ui.plain import Button, Chips, Elided, Label, checkbox, restyle
+from host_app.ui.plain import ENTER, Button, Chips, Elided, Label, checkbox, restyle
 from host_app.ui.review.card import Card
 from host_app.ui.review.question import ConsentDialog
 from host_app.ui.review.source import SourceView, diff_tints
@@ -91,7 +91,7 @@ class ReviewDialog(ConsentDialog):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         editing = [card for card in self.cards if card.is_editing]
-        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        is_enter = event.key() in ENTER
         if editing and is_enter and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             editing[0].toggle_editing()  # The screened edit is shown before anything can be approved.
             self.disarm()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
 from host_app.ui.layout import STRETCH, column, frame, row
-from host_app.ui.plain import Button, Label
+from host_app.ui.plain import ENTER, Button, Label
 
 ARMING = 0.3
 
@@ -47,7 +47,7 @@ class ConsentDialog(QDialog):
         super().showEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() not in ENTER:
             super().keyPressEvent(event)
         elif event.modifiers() & Qt.KeyboardModifier.ControlModifier and not event.isAutoRepeat() and self.main_button:
             self.main_button.click()

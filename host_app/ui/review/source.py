@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QTextCharFormat, QTextCursor, QTextOption
 
 from host_app.domain.finding import Span
 from host_app.ui.growing import LONG_LINE, GrowingText
+from host_app.ui.plain import ENTER
 from host_app.ui.theme import CODE, colour, font
 
 Tinted = tuple[Span, str]
@@ -53,7 +54,7 @@ class SourceView(GrowingText):
         self.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        is_enter = event.key() in ENTER
         if is_enter and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             event.ignore()
         elif is_enter and not self.isReadOnly():

@@ -7,7 +7,7 @@ from host_app.domain.server import ServerState
 from host_app.domain.text import count
 from host_app.session.toolbox import ToolChoice
 from host_app.ui.layout import STRETCH, column, frame, row, scrolling
-from host_app.ui.plain import Button, Label, checkbox
+from host_app.ui.plain import Button, Label, checkbox, without_mnemonics
 from host_app.ui.review.question import Question
 from host_app.ui.review.source import SourceView
 from host_app.ui.tasks import Tasks, answer
@@ -55,7 +55,7 @@ class ToolsPanel(QFrame):
         offered = self._choice.offered(server)
         withheld = len(self._choice.offers[server]) - len(offered)
         cost = count(sum(offer.tokens for offer in offered), "token")
-        label = ServerState(server).label.replace("&", "&&")
+        label = without_mnemonics(ServerState(server).label)
         self.switches[server].setText(f"Offer {count(len(offered), 'tool')} of {label}, about {cost}")
         self.read[server].relabel(f"{withheld} withheld: read to offer" if withheld else "Read")
 

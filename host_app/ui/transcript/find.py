@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 from host_app.domain.conversation import text_of
 from host_app.domain.text import count
 from host_app.ui.layout import row
-from host_app.ui.plain import Button, Label
+from host_app.ui.plain import ENTER, Button, Label
 from host_app.ui.tasks import Tasks
 from host_app.ui.transcript.view import Transcript
 
@@ -54,7 +54,7 @@ class FindBar(QFrame):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.leave()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif event.key() in ENTER:
             self.step(1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else -1)
         else:
             super().keyPressEvent(event)
