@@ -19,7 +19,6 @@ USUAL_CONTEXT = 16_384
 MISSING = (
     'Running a model here needs the optional part: pip install "slashdesk[local]", or a package built with --local.'
 )
-_READY = "slashdesk-ready "
 
 
 def is_installed() -> bool:
@@ -70,24 +69,27 @@ class LocalModel:
             [*program, COMMAND],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            stderr=subprocess.PIPE,
             env=env,
             errors="replace",
         )
         assert process.stdin
         assert process.stdout
-        print(json.dumps([wanted.model, wanted.context or USUAL_CONTEXT, key]), file=process.stdin, flush=True)
         said: deque[str] = deque(maxlen=4)
-        for line in process.stdout:
-            if _READY in line:
-                threading.Thread(target=deque, args=(process.stdout, 0), daemon=True).start()  # Keeps its pipe empty.
-                return line.partition(_READY)[2].strip()
-            said.append(line)
+        draining = threading.Thread(target=said.extend, args=[process.stderr], daemon=True)
+        draining.start()
+        print(json.dumps([wanted.model, wanted.context or USUAL_CONTEXT, key]), file=process.stdin, flush=True)
+        with process.stdout:
+            if address := process.stdout.readline().strip():
+                return address
+        draining.join()
         raise ModelError(f"{wanted.label} did not load. It may be damaged or too large. {excerpt(''.join(said), 400)}")
 
 
 def serve_until_input_ends() -> int:
     """The child. Its input ends when the app does, however that happens."""
+    answer = os.dup(1)
+    os.dup2(2, 1)  # llama.cpp logs from threads of its own, and would write into the middle of the answer.
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -95,6 +97,6 @@ def serve_until_input_ends() -> int:
     params.api_keys, params.hostnames, params.port = [key], ["127.0.0.1"], 0
     params.ui = params.endpoint_slots = False
     server = xllamacpp.Server(params)
-    print(f"\n{_READY}{server.listening_address}", flush=True)
+    os.write(answer, f"{server.listening_address}\n".encode())
     sys.stdin.read()
     os._exit(0)
