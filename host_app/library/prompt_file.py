@@ -20,7 +20,7 @@ _DOLLAR = re.compile(r"\$(ARGUMENTS\[\d\]|ARGUMENTS\b|\d(?![.,]?\d))")
 class Parameter(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    name: Annotated[str, Field(pattern=r"^[\w.-]{1,100}$")]
+    name: Annotated[str, Field(pattern=r"^[\w.-]+$", max_length=100)]  # A counted `\w` compiles to 11 MB.
     description: str = ""
     required: bool = False
     default: str = ""
