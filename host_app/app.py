@@ -3,61 +3,81 @@
 from __future__ import annotations
 
 import importlib
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from host_app.domain.later import asyncio
-from host_app.models.facade import Models
-from host_app.models.providers import Providers
 from host_app.servers.facade import Servers
-from host_app.session.chats import Chats
 from host_app.session.completion import Completer
 from host_app.session.desk import Desk
 from host_app.session.directory import Directory
-from host_app.session.toolbox import Toolbox
-from host_app.store.approvals import Approvals
 from host_app.store.credentials import Credentials
 from host_app.store.database import Database
 from host_app.store.drafts import Drafts
 from host_app.store.habits import Habits
-from host_app.store.history import History
 from host_app.store.paths import Paths
 from host_app.store.settings import SettingsFile
 
 if TYPE_CHECKING:
     from argparse import Namespace
 
+    from host_app.models.facade import Models
+    from host_app.session.chats import Chats
+    from host_app.session.toolbox import Toolbox
+    from host_app.store.approvals import Approvals
 
-def build_desk(paths: Paths, model: str | None = None) -> Desk:
-    """Reads and starts nothing yet."""
 
-    def library() -> Any:
+class WiredDesk(Desk):
+    """Reads and starts nothing yet. What the command list does not need is imported at its first use."""
+
+    def __init__(self, paths: Paths, model: str | None = None) -> None:
+        self._model = model
+        self.paths = paths
+        self.settings = SettingsFile(paths.settings)
+        self.credentials = Credentials(paths.credentials)
+        self.database = Database(paths.history)
+        self.drafts = Drafts(paths.drafts)
+        self.habits = Habits(self.database)
+        servers = Servers(paths, self.credentials, self._library)
+        self.directory = Directory(servers, self.settings)
+        self.completer = Completer(servers, self.settings)
+
+    @cached_property
+    def chats(self) -> Chats:
+        from host_app.session.chats import Chats
+        from host_app.store.history import History
+
+        return Chats(History(self.database), self.drafts)
+
+    @cached_property
+    def models(self) -> Models:
+        from host_app.models.facade import Models
+        from host_app.models.providers import Providers
+
+        return Models(Providers(self.settings, self.credentials, self._model))
+
+    @cached_property
+    def approvals(self) -> Approvals:
+        from host_app.store.approvals import Approvals
+
+        return Approvals(self.database)
+
+    @cached_property
+    def toolbox(self) -> Toolbox:
+        from host_app.session.toolbox import Toolbox
+
+        return Toolbox(self.approvals)
+
+    def _library(self) -> Any:
         from host_app.library.server import Library
 
-        return Library(paths.prompts).server
-
-    settings = SettingsFile(paths.settings)
-    database = Database(paths.history)
-    credentials = Credentials(paths.credentials)
-    servers = Servers(paths, credentials, library)
-    approvals = Approvals(database)
-    return Desk(
-        paths,
-        settings,
-        credentials,
-        Directory(servers, settings),
-        Completer(servers, settings),
-        Models(Providers(settings, credentials, model)),
-        Toolbox(approvals),
-        Chats(History(database), Drafts(paths.drafts)),
-        approvals,
-        Habits(database),
-    )
+        return Library(self.paths.prompts).server
 
 
 def run_window(model: str | None) -> int:
     from host_app.ui.launch import launch
 
-    return launch(build_desk(Paths.of_user(), model))
+    return launch(WiredDesk(Paths.of_user(), model))
 
 
 def run_in_terminal(options: Namespace) -> int:
@@ -71,7 +91,7 @@ def run_in_terminal(options: Namespace) -> int:
     handler = getattr(importlib.import_module(f"host_app.cli.{module}"), function)
 
     async def run() -> int:
-        desk = build_desk(paths)
+        desk = WiredDesk(paths)
         try:
             return int(await handler(desk, options))
         finally:

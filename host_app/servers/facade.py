@@ -8,12 +8,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from host_app.domain.command import Call, Command, Suggestions
-from host_app.domain.elicitation import Answer, Elicitation
 from host_app.domain.errors import ServerError
 from host_app.domain.event import Event
-from host_app.domain.expansion import Raw
 from host_app.domain.later import asyncio
-from host_app.domain.message import Message
 from host_app.domain.server import ServerState
 from host_app.domain.tool import Tool
 from host_app.servers.worker import Worker
@@ -23,10 +20,13 @@ from host_app.store.paths import Paths
 from host_app.store.validation import load_pydantic
 
 if TYPE_CHECKING:
+    from host_app.domain.elicitation import Answer, Elicitation
+    from host_app.domain.expansion import Raw
+    from host_app.domain.message import Message
     from host_app.servers.pool import Pool
 
 T = TypeVar("T")
-Elicit = Callable[[Elicitation], Coroutine[Any, Any, Answer]]
+Elicit = Callable[["Elicitation"], Coroutine[Any, Any, "Answer"]]
 Report = Callable[[str], object]
 
 

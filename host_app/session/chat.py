@@ -14,6 +14,7 @@ from host_app.domain.errors import LineError, SlashdeskError
 from host_app.domain.event import Event
 from host_app.domain.expansion import Approved
 from host_app.domain.later import asyncio
+from host_app.domain.message import estimate_tokens
 from host_app.domain.text import excerpt
 from host_app.safety.hidden import one_line
 from host_app.safety.secrets import REDACTED, is_secret_name, redact
@@ -78,6 +79,15 @@ class Chat:
     @property
     def path(self) -> list[Node]:
         return [self.nodes[key] for key in self.entries.ids]
+
+    def tokens(self, in_tools: int) -> int:
+        """The endpoint's own count up to its last reply, and an estimate for the rest."""
+        path, later = self.path, 0
+        for number in range(len(path) - 1, max(-1, len(path) - 6), -1):
+            if isinstance(entry := self.entries[number], Reply) and entry.tokens:
+                return entry.tokens + later
+            later += path[number].tokens
+        return sum(node.tokens for node in path) + in_tools + estimate_tokens(self.options.system)
 
     def check_idle(self) -> None:
         if self._turn:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from host_app.commands.catalogue import Catalogue
@@ -9,12 +10,14 @@ from host_app.commands.syntax import Line, word_end
 from host_app.domain.command import Call
 from host_app.domain.errors import LineError
 from host_app.domain.event import Event
-from host_app.domain.expansion import Screened
 from host_app.domain.later import asyncio
 from host_app.domain.server import ServerState
 from host_app.servers.facade import Elicit, Report, Servers
 from host_app.servers.hosts import host_files
 from host_app.store.settings import SettingsFile
+
+if TYPE_CHECKING:
+    from host_app.domain.expansion import Screened
 
 
 class Directory:

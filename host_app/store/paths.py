@@ -70,3 +70,7 @@ class Paths(NamedTuple):
     @property
     def catalogue(self) -> Path:
         return self.cache / "catalogue.json"
+
+    @property
+    def bytecode(self) -> Path:
+        return self.cache / "pyside.bytecode"

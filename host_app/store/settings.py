@@ -1,77 +1,33 @@
 """`settings.toml`: models and preferences, never a secret."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, ClassVar, Literal
+from __future__ import annotations
 
-from host_app.domain.endpoint import Api
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 from host_app.domain.errors import FileError
-from host_app.safety.addresses import origin_of
 from host_app.store.files import read_text, write_text
 from host_app.store.validation import validated
 
-
-class _Strict:
-    """A misspelt key is an error: it could be a guard that the user believes is on."""
-
-    __pydantic_config__: ClassVar = {"extra": "forbid"}
-
-
-@dataclass(frozen=True)
-class ModelFacts(_Strict):
-    context: int = 0
-    longest_reply: int = 0
-    inputs: tuple[Literal["image", "audio"], ...] | None = None
-
-
-@dataclass(frozen=True)
-class Provider(_Strict):
-    api: Api = "openai"
-    base_url: str = ""
-    key_env: str = ""
-    models: Mapping[str, ModelFacts] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        if self.api != "gguf" and not origin_of(self.base_url):
-            raise ValueError("base_url has to be an http or https address")
-
-
-@dataclass(frozen=True)
-class ModelChoice(_Strict):
-    provider: str
-    name: str
-
-
-@dataclass(frozen=True)
-class ServerPolicy(_Strict):
-    completions: bool = True
-    allowed_uris: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Settings(_Strict):
-    model: ModelChoice | None = None
-    providers: Mapping[str, Provider] = field(default_factory=dict)
-    servers: Mapping[str, ServerPolicy] = field(default_factory=dict)
-    mask: tuple[str, ...] = ()
-
-    def policy(self, server: str) -> ServerPolicy:
-        return self.servers.get(server) or ServerPolicy()
+if TYPE_CHECKING:
+    from host_app.store.preferences import Settings
 
 
 class SettingsFile:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._read: tuple[object, Settings] = (None, Settings())
+        self._read: tuple[object, Settings] | None = None
 
     @property
     def current(self) -> Settings:
         """Follows hand edits. A broken file raises FileError, since defaults could undo the user's guards."""
         status = self.path.stat() if self.path.exists() else None
         stamp = status and (status.st_mtime_ns, status.st_size, status.st_ino)
-        if stamp != self._read[0]:
-            self._read = (stamp, self._checked(self._document()))
+        if not self._read or stamp != self._read[0]:
+            from host_app.store.preferences import Settings
+
+            self._read = (stamp, self._checked(self._document()) if stamp else Settings())
         return self._read[1]
 
     def set(self, keys: Sequence[str], value: object) -> None:
@@ -99,6 +55,8 @@ class SettingsFile:
             raise FileError(f"{self.path}: {error}.") from None
 
     def _checked(self, document: Any) -> Settings:
+        from host_app.store.preferences import Settings
+
         try:
             return validated(Settings, document.unwrap())
         except ValueError as error:

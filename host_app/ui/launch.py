@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import builtins
 import importlib
 import os
 import signal
 import sys
 import threading
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from host_app.domain.errors import SlashdeskError
 from host_app.domain.later import asyncio
 from host_app.session.desk import Desk
-from host_app.store.paths import RESOURCES
+from host_app.store.paths import RESOURCES, Paths
 from host_app.store.window_state import load_state
+from host_app.ui.qt_loading import load_qt
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -24,12 +25,12 @@ if TYPE_CHECKING:
 
 SWITCH_INTERVAL = 0.0002
 """A paint hands the interpreter to a busy worker thread many times, and waits this long each time."""
-_HEAD_START_MS = 100
+_HEAD_START_MS = 60
 _TERMINAL = "These commands need none: slashdesk servers, prompts, complete, expand, scan, import, export and library."
 
 
 def launch(desk: Desk) -> int:
-    app = _application()
+    app = _application(desk.paths)
     from PySide6.QtCore import QTimer
 
     from host_app.ui import loop
@@ -48,25 +49,31 @@ def launch(desk: Desk) -> int:
     sys.setswitchinterval(SWITCH_INTERVAL)
     # Servers and history wait until the window has painted and taken a first key, unless they are needed sooner.
     loop.started.connect(lambda made: _go_live(app, window, instance, made))
-    QTimer.singleShot(_HEAD_START_MS, _start_loop_soon)
+    QTimer.singleShot(_HEAD_START_MS, lambda: _in_turns(_after_first_paint(window)))
     window.closed.connect(loop.running_loop)
     app.exec()
     instance.release()
     return 0
 
 
-def _start_loop_soon() -> None:
-    from PySide6.QtCore import QTimer
-
+def _after_first_paint(window: Window) -> Iterator[object]:
     from host_app.ui.loop import running_loop
 
+    yield from window.furnish()
     loading = threading.Thread(target=importlib.import_module, args=["asyncio"])
     loading.start()
+    while loading.is_alive():
+        yield None
+    running_loop()
 
-    def check() -> None:
-        QTimer.singleShot(5, check if loading.is_alive() else running_loop)
 
-    check()
+def _in_turns(steps: Iterator[object]) -> None:
+    """Keys and paints come between the steps."""
+    from PySide6.QtCore import QTimer
+
+    for _ in steps:
+        QTimer.singleShot(3, lambda: _in_turns(steps))
+        return
 
 
 def _go_live(app: QApplication, window: Window, instance: Instance, loop: asyncio.AbstractEventLoop) -> None:
@@ -119,17 +126,13 @@ def report_exceptions(window: Window, loop: asyncio.AbstractEventLoop) -> None:
     loop.set_exception_handler(lambda _, context: report(context.get("exception")))
 
 
-def _application() -> QApplication:
+def _application(paths: Paths) -> QApplication:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise SlashdeskError(f"There is no display for the window. {_TERMINAL}")
-    try:
-        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
-        from PySide6.QtWidgets import QApplication
-    except ImportError as error:
-        raise SlashdeskError(f"Qt cannot load a library that it needs: {error}. Install that library.") from None
-    # PySide wraps every import to look for a feature that we do not use. That is slow, and it reads attributes of
-    # half-loaded modules, which breaks pydantic's import when two threads are at it.
-    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
+    load_qt(paths.bytecode)
+    from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+    from PySide6.QtWidgets import QApplication
+
     said: list[str] = []
 
     def on_message(kind: QtMsgType, _: object, text: str) -> None:
@@ -141,7 +144,7 @@ def _application() -> QApplication:
         said.append(text.strip())
 
     qInstallMessageHandler(on_message)
-    app = QApplication(["slashdesk"])
+    app = QApplication(["slashdesk", "-style", "fusion"])  # `setStyle` would make PySide build all of QStyle.
     qInstallMessageHandler(None)
     app.setApplicationName("Slashdesk")
     app.setDesktopFileName("slashdesk")

@@ -1,4 +1,6 @@
-"""The open conversation: its header, transcript and composer."""
+"""The open conversation: its header, transcript and composer. All but the composer is made at its first use."""
+
+from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
@@ -8,23 +10,23 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from host_app.domain.endpoint import Endpoint
-from host_app.session.chat import Chat
 from host_app.session.desk import Desk
 from host_app.ui.composer.composer import Composer
 from host_app.ui.composer.draft import DraftKeeper
 from host_app.ui.composer.editor import attachments_in, has_attachments
-from host_app.ui.header import Header
 from host_app.ui.layout import column, frame, row
 from host_app.ui.plain import Button, Label
 from host_app.ui.sender import Sender
 from host_app.ui.tasks import Tasks
 from host_app.ui.theme import COLUMN
-from host_app.ui.welcome import Welcome
 
 if TYPE_CHECKING:
+    from host_app.domain.endpoint import Endpoint
+    from host_app.session.chat import Chat
+    from host_app.ui.header import Header
     from host_app.ui.transcript.find import FindBar
     from host_app.ui.transcript.view import Transcript
+    from host_app.ui.welcome import Welcome
 
 
 class Pane(QWidget):
@@ -32,14 +34,13 @@ class Pane(QWidget):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self.chat = desk.chats.open()
         self.zoom = 1.0
         self._desk = desk
         self._has_model = False
         self._disconnects: list[Callable[[], None]] = []
         self._alerts: dict[str, str] = {}
-        self.header, self.welcome, self.composer = Header(), Welcome(), Composer(desk)
-        self.draft = DraftKeeper(self.composer, desk.chats.drafts)
+        self.composer = Composer(desk)
+        self.draft = DraftKeeper(self.composer, desk.drafts)
         self.sending = Sender(desk, self.composer, self.draft)
         self._tasks = Tasks(self, self.composer.complain)
         self.alert = Label(kind="warning", wrap=True)
@@ -48,12 +49,11 @@ class Pane(QWidget):
         )
         self._banner.hide()
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.welcome)
         self.composer.setMaximumWidth(COLUMN)
         below = row(self.composer, gap=0, margins=(24, 6, 24, 20), grow=self.composer)
         below.insertStretch(0)
         below.addStretch()
-        self._column = column(self.header, self._banner, self._pages, below, gap=0, grow=self._pages)
+        self._column = column(self._banner, self._pages, below, gap=0, grow=self._pages)
         self.setLayout(self._column)
         self.setAcceptDrops(True)
 
@@ -63,15 +63,36 @@ class Pane(QWidget):
         self.composer.editor.attached.connect(lambda things: self.sending.attach(self.chat, things))
         self.sending.busy_changed.connect(self._chat_changed)
         self.sending.added.connect(self._scroll_to_end)
-        self.header.model_chosen.connect(self.use_model)
-        self.welcome.starter_chosen.connect(self._try_starter)
-        for source in (self.sending, self.header, self.welcome, self.composer):
-            source.builtin_chosen.connect(self.builtin_chosen)
+        self.sending.builtin_chosen.connect(self.builtin_chosen)
+        self.composer.builtin_chosen.connect(self.builtin_chosen)
         desk.directory.changed.connect(lambda: self._tasks.start(self._count()) if self.chat.options.tools else None)
-        self._listen()
 
     @cached_property
-    def transcript(self) -> "Transcript":
+    def chat(self) -> Chat:
+        return self._listen_to(self._desk.chats.open())
+
+    @cached_property
+    def header(self) -> Header:
+        from host_app.ui.header import Header
+
+        header = Header()
+        header.model_chosen.connect(self.use_model)
+        header.builtin_chosen.connect(self.builtin_chosen)
+        self._column.insertWidget(0, header)
+        return header
+
+    @cached_property
+    def welcome(self) -> Welcome:
+        from host_app.ui.welcome import Welcome
+
+        welcome = Welcome()
+        welcome.starter_chosen.connect(self._try_starter)
+        welcome.builtin_chosen.connect(self.builtin_chosen)
+        self._pages.addWidget(welcome)
+        return welcome
+
+    @cached_property
+    def transcript(self) -> Transcript:
         from host_app.ui.entry_actions import act
         from host_app.ui.links import open_link
         from host_app.ui.transcript.view import Transcript
@@ -87,12 +108,12 @@ class Pane(QWidget):
         return view
 
     @cached_property
-    def find_bar(self) -> "FindBar":
+    def find_bar(self) -> FindBar:
         from host_app.ui.transcript.find import FindBar
 
         bar = FindBar(self.transcript)
         bar.left.connect(self.focus_composer)
-        self._column.insertWidget(1, bar)
+        self._column.insertWidget(self._column.indexOf(self._banner), bar)
         return bar
 
     @property
@@ -100,8 +121,7 @@ class Pane(QWidget):
         return self.sending.is_busy or self.chat.is_replying
 
     def show_chat(self, chat: Chat, *, is_first: bool = False) -> None:
-        self.chat = chat
-        self._listen()
+        self.chat = self._listen_to(chat)
         self.draft.show(chat.id, is_first=is_first)
         if "find_bar" in vars(self):
             self.find_bar.leave()
@@ -149,13 +169,14 @@ class Pane(QWidget):
     def dropEvent(self, event: QDropEvent) -> None:
         self.sending.attach(self.chat, attachments_in(event.mimeData()))
 
-    def _listen(self) -> None:
+    def _listen_to(self, chat: Chat) -> Chat:
         for disconnect in self._disconnects:
             disconnect()
         self._disconnects = [
-            self.chat.changed.connect(self._chat_changed),
-            self.chat.streamed.connect(lambda: self.transcript.draw_soon()),
+            chat.changed.connect(self._chat_changed),
+            chat.streamed.connect(lambda: self.transcript.draw_soon()),
         ]
+        return chat
 
     def _chat_changed(self) -> None:
         chat = self.chat
@@ -180,7 +201,7 @@ class Pane(QWidget):
         chat = self.chat
         offers = await self._desk.offered(chat)
         if chat is self.chat:
-            self.header.show_usage(self._desk.tokens_in(chat, offers), len(offers))
+            self.header.show_usage(chat.tokens(sum(offer.tokens for offer in offers)), len(offers))
 
     def _scroll_to_end(self, chat: Chat) -> None:
         if chat is self.chat and chat.nodes:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from PySide6 import QtGui
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QFont,
@@ -11,11 +12,10 @@ from PySide6.QtGui import (
     QKeyEvent,
     QPainter,
     QPaintEvent,
-    QTextCharFormat,
     QTextLayout,
     QTextOption,
 )
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from host_app.ui.growing import units
 from host_app.ui.plain import draw_box, tooltip
@@ -23,6 +23,9 @@ from host_app.ui.theme import CODE, SMALL, colour, font
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+_ONE_LINE = QTextOption()
+_ONE_LINE.setWrapMode(QTextOption.WrapMode.NoWrap)
+_ONE_LINE.setTextDirection(Qt.LayoutDirection.LeftToRight)
 
 
 class Row(NamedTuple):
@@ -54,57 +57,49 @@ class _Model(QAbstractListModel):
         return tooltip(self.row_at(index.row()).tip) or None if role == Qt.ItemDataRole.ToolTipRole else None
 
 
-class _Painter(QStyledItemDelegate):
-    def __init__(self, view: "RowList") -> None:
-        super().__init__(view)
-        self._view = view
-
-    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        view, rect = self._view, QRectF(option.rect)
-        row = view.row_at(index.row())
-        painter.save()
-        has_focus = view.hasFocus() and index == view.currentIndex()
-        if index.row() == view.marked or has_focus:
-            draw_box(painter, rect, view.mark_colour if index.row() == view.marked else "", "accent" * has_focus)
-        rect.adjust(10, 0, -10, 0)
-        if row.dot:
-            draw_box(painter, QRectF(rect.left(), rect.center().y() - 4.5, 9, 9), row.dot, radius=4.5)
-            rect.setLeft(rect.left() + 17)
-        if row.icon:
-            painter.drawImage(QRectF(rect.left(), rect.center().y() - 8, 16, 16), row.icon)
-            rect.setLeft(rect.left() + 22)
-        if row.right:
-            width = min(QFontMetricsF(font(SMALL)).horizontalAdvance(row.right) + 1, rect.width() / 2)
-            _draw(painter, rect.adjusted(rect.width() - width, 0, 0, 0), row.right, font(SMALL), row.right_ink)
-            rect.setRight(rect.right() - width - 10)
-        main = font(SMALL) if row.is_heading else font(CODE, mono=True) if row.mono else font()
-        used = _draw(painter, rect, row.text, main, "muted" if row.is_heading else "text", row.marks[0])
-        if row.detail:
-            _draw(painter, rect.adjusted(used + 10, 0, 0, 0), row.detail, font(SMALL), "muted", row.marks[1])
-        painter.restore()
+def _paint_row(painter: QPainter, rect: QRectF, row: Row) -> None:
+    rect = rect.adjusted(10, 0, -10, 0)
+    if row.dot:
+        draw_box(painter, QRectF(rect.left(), rect.center().y() - 4.5, 9, 9), row.dot, radius=4.5)
+        rect.setLeft(rect.left() + 17)
+    if row.icon:
+        painter.drawImage(QRectF(rect.left(), rect.center().y() - 8, 16, 16), row.icon)
+        rect.setLeft(rect.left() + 22)
+    if row.right:
+        width = min(QFontMetricsF(font(SMALL)).horizontalAdvance(row.right) + 1, rect.width() / 2)
+        _draw(painter, rect.adjusted(rect.width() - width, 0, 0, 0), row.right, font(SMALL), row.right_ink)
+        rect.setRight(rect.right() - width - 10)
+    main = font(SMALL) if row.is_heading else font(CODE, mono=True) if row.mono else font()
+    used = _draw(painter, rect, row.text, main, "muted" if row.is_heading else "text", row.marks[0])
+    if row.detail:
+        _draw(painter, rect.adjusted(used + 10, 0, 0, 0), row.detail, font(SMALL), "muted", row.marks[1])
 
 
 def _draw(painter: QPainter, rect: QRectF, text: str, face: QFont, ink: str, marks: Sequence[int] = ()) -> float:
+    """Returns the width that it took."""
     text = QFontMetricsF(face).elidedText(text[:300], Qt.TextElideMode.ElideRight, max(rect.width(), 0))
     layout = QTextLayout(text, face)
-    option = QTextOption()
-    option.setWrapMode(QTextOption.WrapMode.NoWrap)
-    option.setTextDirection(Qt.LayoutDirection.LeftToRight)
-    layout.setTextOption(option)
-    marked = QTextCharFormat()
-    marked.setFontWeight(QFont.Weight.Bold)
-    marked.setForeground(colour("accent"))
-    ranges = []
-    for at in marks:
-        ranges.append(piece := QTextLayout.FormatRange())
-        piece.start, piece.length, piece.format = units(text[:at]), units(text[at : at + 1]), marked
-    layout.setFormats(ranges)
+    layout.setTextOption(_ONE_LINE)
+    layout.setCacheEnabled(True)  # Or it is shaped once more to be drawn.
+    if marks:
+        layout.setFormats(_marked(text, marks))
     layout.beginLayout()
     line = layout.createLine()
     layout.endLayout()
     painter.setPen(colour(ink))
     layout.draw(painter, QPointF(rect.left(), round(rect.center().y() - line.height() / 2)))
     return line.naturalTextWidth()
+
+
+def _marked(text: str, marks: Sequence[int]) -> list[QTextLayout.FormatRange]:
+    style = QtGui.QTextCharFormat()
+    style.setFontWeight(QFont.Weight.Bold)
+    style.setForeground(colour("accent"))
+    ranges = []
+    for at in marks:
+        ranges.append(piece := QTextLayout.FormatRange())
+        piece.start, piece.length, piece.format = units(text[:at]), units(text[at : at + 1]), style
+    return ranges
 
 
 class RowList(QTableView):
@@ -120,7 +115,7 @@ class RowList(QTableView):
         self.row_height = row_height
         self._model = _Model(self)
         self.setModel(self._model)
-        self.setItemDelegate(_Painter(self))
+        self.setViewport(QWidget())  # To wrap Qt's own, PySide would load every kind of widget.
         self.setAccessibleName(name)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # What lies behind is not repainted.
         self.setShowGrid(False)
@@ -153,9 +148,16 @@ class RowList(QTableView):
         self.viewport().update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        area, width = event.rect(), self.viewport().width()
+        focused = self.currentIndex().row() if self.hasFocus() else -1
         with QPainter(self.viewport()) as painter:
-            painter.fillRect(event.rect(), colour(self._paper))
-        super().paintEvent(event)
+            painter.fillRect(area, colour(self._paper))
+            first, last = self.rowAt(area.top()), self.rowAt(area.bottom())
+            for number in range(first, self.count if last < 0 else last + 1) if first >= 0 else ():
+                rect = QRectF(0, self.rowViewportPosition(number), width, self.row_height)
+                if number in (self.marked, focused):
+                    draw_box(painter, rect, self.mark_colour * (number == self.marked), "accent" * (number == focused))
+                _paint_row(painter, rect, self.row_at(number))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and self.currentIndex().isValid():

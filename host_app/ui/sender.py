@@ -13,13 +13,13 @@ from host_app.commands.catalogue import as_message, is_command
 from host_app.commands.editing import Edit
 from host_app.domain.errors import LineError
 from host_app.domain.later import asyncio
-from host_app.session.chat import Chat
 from host_app.session.desk import Desk
 from host_app.ui.composer.composer import Composer
 from host_app.ui.composer.draft import DraftKeeper
 from host_app.ui.tasks import Tasks
 
 if TYPE_CHECKING:
+    from host_app.session.chat import Chat
     from host_app.ui.review.consent import DialogConsent
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QWidget
 
 from host_app.domain.server import ServerState
 from host_app.domain.text import count
@@ -30,7 +30,7 @@ def server_row(server: ServerState) -> Row:
     return Row(server.label, right=state, dot=dot, right_ink=ink, tip=tip)
 
 
-class Sidebar(QFrame):
+class Sidebar(QWidget):
     server_chosen = Signal(str)
 
     def __init__(self, chats: Chats) -> None:
@@ -42,8 +42,6 @@ class Sidebar(QFrame):
         self._servers: Sequence[ServerState] = ()
         heading = Label("Servers", "muted")
         heading.setContentsMargins(7, 0, 0, 0)
-        self.setObjectName("sidebar")
-        self.setFixedWidth(240)
         self.setLayout(
             column(self.new_chat, self.chats, heading, self.servers, gap=6, margins=(12, 12, 13, 10), grow=self.chats)
         )

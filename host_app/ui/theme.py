@@ -83,7 +83,6 @@ def apply_theme(scheme: str) -> None:
     follows_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     is_dark = follows_dark if scheme == "system" else scheme == "dark"
     if app.property("dark") is None:
-        app.setStyle("Fusion")
         base = app.font()
         base.setFamilies([*_SANS, base.family()])
         base.setPixelSize(TEXT)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import keyword
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,14 +17,14 @@ from host_app.domain.errors import FileError
 from host_app.domain.later import asyncio
 from host_app.session.desk import Desk
 from host_app.store.window_state import WindowState, save_state
-from host_app.ui.layout import frame, row
+from host_app.ui.layout import frame, order_by_position, row
 from host_app.ui.pane import Pane
-from host_app.ui.sidebar import Sidebar
 from host_app.ui.tasks import Tasks
 from host_app.ui.theme import apply_theme
 
 if TYPE_CHECKING:
     from host_app.ui.actions import Actions
+    from host_app.ui.sidebar import Sidebar
 
 # Not needed for the first paint, and too slow to load at a key press.
 _LOADED_BESIDE = ("host_app.safety.unicode_rules", "host_app.session.run", "markdown_it")
@@ -46,28 +47,36 @@ class Window(QMainWindow):
         super().__init__()
         self.desk = desk
         self.is_closed = False
-        self.sidebar, self.pane = Sidebar(desk.chats), Pane(desk)
+        self._side, self.pane = frame("sidebar", row()), Pane(desk)
+        self._side.setFixedWidth(240)
         self.commands: dict[str, QAction] = {}
         self._theme, self.pane.zoom = state.theme, state.zoom
         self._tasks = Tasks(self, self.pane.composer.complain)
-        self.setCentralWidget(frame("page", row(self.sidebar, self.pane, gap=0, grow=self.pane)))
+        self._page = frame("page", row(self._side, self.pane, gap=0, grow=self.pane))
+        self.setCentralWidget(self._page)
         self.setWindowTitle("Slashdesk")
         self.setMinimumSize(self.screen().availableSize().boundedTo(QSize(760, 520)))
         if not self.restoreGeometry(QByteArray.fromBase64(state.geometry.encode())):
             self.resize(self.screen().availableSize().boundedTo(QSize(1180, 760)))
         self._add_menus()
-        self.sidebar.new_chat.clicked.connect(lambda: self.run("new"))
-        self.sidebar.server_chosen.connect(lambda name: self.run("servers", name))
-        self.sidebar.chats.chosen.connect(self.open_chat)
-        self.sidebar.chats.export_asked.connect(lambda conversation: self.run("export", conversation))
-        self.sidebar.chats.failed.connect(lambda text: self.pane.show_alert("history", text))
         self.pane.builtin_chosen.connect(self.run)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_scheme)
         desk.directory.changed.connect(self._servers_changed)
-        desk.chats.changed.connect(self._chats_changed)
-        desk.chats.failed.connect(self.pane.composer.complain)
-        self.sidebar.chats.left.connect(self.pane.focus_composer)
         self.pane.focus_composer()
+
+    @cached_property
+    def sidebar(self) -> Sidebar:
+        from host_app.ui.sidebar import Sidebar
+
+        sidebar = Sidebar(self.desk.chats)
+        sidebar.new_chat.clicked.connect(lambda: self.run("new"))
+        sidebar.server_chosen.connect(lambda name: self.run("servers", name))
+        sidebar.chats.chosen.connect(self.open_chat)
+        sidebar.chats.export_asked.connect(lambda conversation: self.run("export", conversation))
+        sidebar.chats.failed.connect(lambda text: self.pane.show_alert("history", text))
+        sidebar.chats.left.connect(self.pane.focus_composer)
+        self._side.layout().addWidget(sidebar)  # type: ignore[union-attr]
+        return sidebar
 
     @cached_property
     def _actions(self) -> Actions:
@@ -75,9 +84,21 @@ class Window(QMainWindow):
 
         return Actions(self)
 
+    def furnish(self) -> Iterator[object]:
+        """Adds what the first paint went without, in steps between which a key can be taken."""
+        yield self.pane.header, self.pane.welcome
+        yield importlib.import_module("host_app.domain.conversation")
+        yield self.desk.chats
+        yield self.sidebar
+        order_by_position(self._page)
+
     def start(self) -> asyncio.Task[None]:
         """All that can wait until the window shows."""
-        return self._tasks.start(self._start())
+        self.desk.chats.changed.connect(self._chats_changed)
+        self.desk.chats.failed.connect(self.pane.composer.complain)
+        task = self._tasks.start(self._start())
+        self.desk.directory.start(elicit=lambda question: self.pane.sending.consent.elicit(question))
+        return task
 
     def run(self, name: str, *arguments: object) -> None:
         with self._tasks.reporting():
@@ -111,7 +132,6 @@ class Window(QMainWindow):
 
     async def _start(self) -> None:
         desk, pane = self.desk, self.pane
-        desk.directory.start(elicit=lambda question: pane.sending.consent.elicit(question))
         self._servers_changed()
         unfinished = None
         try:

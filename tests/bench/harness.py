@@ -52,10 +52,11 @@ def scripted_model():
 
 @cache
 def application():
+    from host_app.store.paths import Paths
     from host_app.ui.launch import SWITCH_INTERVAL, _application
     from host_app.ui.theme import apply_theme
 
-    app = _application()
+    app = _application(Paths.inside(Path(tempfile.mkdtemp())))
     apply_theme("light")
     sys.setswitchinterval(SWITCH_INTERVAL)
     return app

@@ -12,7 +12,8 @@ from host_app.session.importing import import_conversations
 from host_app.store import jsonc
 from host_app.store.database import Database
 from host_app.store.history import History
-from host_app.store.settings import Settings, SettingsFile
+from host_app.store.preferences import Settings
+from host_app.store.settings import SettingsFile
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -9,7 +9,7 @@ import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
-from host_app.app import build_desk
+from host_app.app import WiredDesk
 from host_app.domain.command import Call
 from host_app.domain.elicitation import Answer
 from host_app.domain.errors import ServerError
@@ -65,7 +65,7 @@ async def use_everything(servers):
 async def main(folder):
     paths = Paths.inside(folder)
     paths.servers.write_text(json.dumps({"mcpServers": {"s": {"url": URL, "oauth": oauth_settings()}}}))
-    desk = build_desk(paths)
+    desk = WiredDesk(paths)
     servers = desk.directory.servers
     servers.start("s", agree)
     try:

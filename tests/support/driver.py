@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
-from host_app.app import build_desk
+from host_app.app import WiredDesk
 from host_app.store.paths import Paths
 from host_app.store.window_state import load_state
 from host_app.ui.loop import running_loop
@@ -50,13 +50,14 @@ def finish(work):
 
 class Driver:
     def __init__(self, home, model=None, connect=True):
-        self.desk = build_desk(Paths.inside(home.path), model)
+        self.desk = WiredDesk(Paths.inside(home.path), model)
         self.window = Window(self.desk, load_state(self.desk.paths.window))
         self.pane, self.composer = self.window.pane, self.window.pane.composer
         self.editor = self.composer.editor
         self.window.show()
         self.window.activateWindow()
         until(self.editor.hasFocus)
+        list(self.window.furnish())
         if connect:
             self.connect()
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from host_app.app import build_desk
+from host_app.app import WiredDesk
 from host_app.domain.command import Call
 from host_app.store.paths import Paths
 
@@ -27,7 +27,7 @@ def with_desk(home, elicit=None, model=None):
 
     def run(check):
         async def main():
-            desk = build_desk(Paths.inside(home.path), model)
+            desk = WiredDesk(Paths.inside(home.path), model)
             desk.directory.start(elicit=elicit or decline)
             try:
                 await desk.directory.settled()

@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QTextCursor
+from PySide6.QtWidgets import QWidget
 
 from host_app.commands.catalogue import is_command
 from host_app.commands.editing import Edit, paste_into, write
@@ -21,15 +21,15 @@ from host_app.ui.composer.highlight import chips_for, highlight
 from host_app.ui.composer.recall import Recall
 from host_app.ui.composer.suggester import Suggester, ValueOffer
 from host_app.ui.layout import column, row
-from host_app.ui.plain import Button, Chips, Label, restyle
+from host_app.ui.plain import Button, Chips, Label, draw_box, restyle
 from host_app.ui.tasks import Tasks
-from host_app.ui.theme import CODE, TEXT, font
+from host_app.ui.theme import CODE, RADIUS, TEXT, font
 
 if TYPE_CHECKING:
     from host_app.ui.composer.form import Form
 
 
-class Composer(QFrame):
+class Composer(QWidget):
     submitted = Signal()
     stopped = Signal()
     paged = Signal(int)
@@ -62,7 +62,7 @@ class Composer(QFrame):
         )
         attach = Button("Attach", lambda: self.builtin_chosen.emit("attach"), "quiet")
         below = row(4, self.chips, self._hint, attach, self.button, grow=self.chips)
-        self._column = column(self.editor, self.notice, below, gap=6, margins=(10, 8, 12, 11))
+        self._column = column(self.editor, self.notice, below, gap=6, margins=(11, 9, 13, 12))
         self.setObjectName("composer")
         self.setLayout(self._column)
 
@@ -120,7 +120,8 @@ class Composer(QFrame):
         self.tell(text, "error")
 
     def tell(self, text: str, kind: str = "muted") -> None:
-        restyle(self.notice, "kind", kind)
+        if text:
+            restyle(self.notice, "kind", kind)
         self.notice.show_text(excerpt(text, 1200))
 
     def toggle_form(self) -> None:
@@ -183,6 +184,10 @@ class Composer(QFrame):
         if self.editor.hasFocus():
             with self._tasks.reporting():
                 self._suggest()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            draw_box(painter, QRectF(self.rect()), "", "accent" if self.editor.hasFocus() else "line", RADIUS)
 
     def _is_suggested(self, name: str, value: str) -> bool:
         return any(argument == name and text in value for argument, text in self._taken)
@@ -281,7 +286,7 @@ class Composer(QFrame):
             self.suggester.close()
 
     def _focus_changed(self, has_focus: bool) -> None:
-        restyle(self, "focused", has_focus)
+        self.update()
         if not has_focus:
             self._close_popup()
 

@@ -1,6 +1,6 @@
 """Shows which text goes to which argument: as colours in the line, and as chips below it."""
 
-from PySide6.QtGui import QTextCharFormat
+from PySide6 import QtGui
 from PySide6.QtWidgets import QTextEdit
 
 from host_app.commands.syntax import Line
@@ -16,7 +16,7 @@ def highlight(editor: Editor, line: Line | None) -> None:
         spans += ((field.word_start, field.start, "muted", ""), (field.start, field.end, "text", "tint"))
     selections = []
     for start, end, ink, paper in spans:
-        style = QTextCharFormat()
+        style = QtGui.QTextCharFormat()
         style.setForeground(colour(ink))
         if paper:
             style.setBackground(colour(paper))

@@ -20,7 +20,6 @@ from host_app.session.completion import Place
 from host_app.session.desk import Desk
 from host_app.session.offers import Choice, CommandOffer, value_choices
 from host_app.ui.composer.popup import Popup
-from host_app.ui.images import thumbnail
 from host_app.ui.plain import ENTER
 from host_app.ui.rows import Row
 from host_app.ui.tasks import Tasks
@@ -193,6 +192,8 @@ class Suggester:
         key = (command.server, command.icon)
 
         async def load() -> None:
+            from host_app.ui.images import thumbnail
+
             if data := await self._desk.directory.servers.icon(command):
                 self._icons[key] = thumbnail(data, QSize(16, 16), self.popup.devicePixelRatio())
                 self.popup.list.viewport().update()

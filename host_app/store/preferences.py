@@ -1,0 +1,56 @@
+"""What `settings.toml` may hold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from host_app.domain.endpoint import Api
+from host_app.safety.addresses import origin_of
+
+
+class _Strict:
+    """A misspelt key is an error: it could be a guard that the user believes is on."""
+
+    __pydantic_config__: ClassVar = {"extra": "forbid"}
+
+
+@dataclass(frozen=True)
+class ModelFacts(_Strict):
+    context: int = 0
+    longest_reply: int = 0
+    inputs: tuple[Literal["image", "audio"], ...] | None = None
+
+
+@dataclass(frozen=True)
+class Provider(_Strict):
+    api: Api = "openai"
+    base_url: str = ""
+    key_env: str = ""
+    models: Mapping[str, ModelFacts] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.api != "gguf" and not origin_of(self.base_url):
+            raise ValueError("base_url has to be an http or https address")
+
+
+@dataclass(frozen=True)
+class ModelChoice(_Strict):
+    provider: str
+    name: str
+
+
+@dataclass(frozen=True)
+class ServerPolicy(_Strict):
+    completions: bool = True
+    allowed_uris: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Settings(_Strict):
+    model: ModelChoice | None = None
+    providers: Mapping[str, Provider] = field(default_factory=dict)
+    servers: Mapping[str, ServerPolicy] = field(default_factory=dict)
+    mask: tuple[str, ...] = ()
+
+    def policy(self, server: str) -> ServerPolicy:
+        return self.servers.get(server) or ServerPolicy()
