@@ -43,6 +43,8 @@ class Catalogue:
 
     def meanings(self, word: str) -> list[Command]:
         """Several when a short name is on several servers."""
+        if len(word) < 2:
+            return []
         index = self.at_index if word.startswith("@") else self.slash_index
         if exact := index.by_word.get(word):
             return [exact]

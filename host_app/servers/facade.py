@@ -49,10 +49,13 @@ class Servers:
             self._states = load_known(self._paths.catalogue)
         return self._states
 
-    def start(self, only: str | None = None, elicit: Elicit | None = None) -> None:
+    def start(
+        self, only: str | None = None, elicit: Elicit | None = None, after: asyncio.Task[Any] | None = None
+    ) -> None:
         """Returns at once. The servers connect side by side, or `only` alone if there is such a server.
 
         With `elicit` there is a user at hand: servers may ask questions, and edits of the file apply.
+        Loading the SDK slows the other threads down, so it can wait until `after` is done.
         """
         worker, known = Worker(), self.states
 
@@ -75,7 +78,12 @@ class Servers:
             await pool.reload(only=only)
             return pool
 
-        self._started = worker, asyncio.create_task(worker.call(open_pool()))
+        async def open_in_turn() -> Pool:
+            if after:
+                await asyncio.wait([after])
+            return await worker.call(open_pool())
+
+        self._started = worker, asyncio.create_task(open_in_turn())
 
     async def settled(self, only: str | None = None) -> None:
         """Waits until each server, or `only` if there is such a server, is ready or has failed."""

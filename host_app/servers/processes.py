@@ -1,5 +1,7 @@
 """Child processes that end with the app, together with everything that they started."""
 
+import asyncio
+import os
 import subprocess
 import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -8,8 +10,13 @@ from typing import Any, cast
 
 import anyio
 from anyio.abc import Process
+from anyio.lowlevel import RunVar
 
 _GRACE = 1.0
+_NICENESS = 10
+_TURN = 0.04
+_turns = RunVar[anyio.Semaphore]("turns")
+"""A new process gets a processor at once, however nice it is. They start in turns, which leaves one for the window."""
 # `read` returns when the app's end of the pipe closes, which the kernel does even after SIGKILL.
 _WATCHDOG = 'read _; kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"'
 
@@ -17,8 +24,14 @@ _WATCHDOG = 'read _; kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"'
 @asynccontextmanager
 async def running(command: Sequence[str], env: Mapping[str, str], cwd: str | None) -> AsyncIterator[Process]:
     """The process has three pipes. On leaving it gets end of input, a moment, and then signals."""
-    with anyio.CancelScope(shield=True):
-        process, watchdog = await _start(command, env, cwd)
+    turn = _turns.get(None) or anyio.Semaphore(max(1, (os.cpu_count() or 1) - 1))
+    _turns.set(turn)
+    await turn.acquire()
+    try:
+        with anyio.CancelScope(shield=True):
+            process, watchdog = await _start(command, env, cwd)
+    finally:
+        asyncio.get_running_loop().call_later(_TURN, turn.release)
     try:
         yield process
     finally:
@@ -60,7 +73,18 @@ else:
             env={"PATH": "/usr/bin:/bin"},
             start_new_session=True,
         )
+        await _make_nice(process.pid)
         return process, watchdog
+
+    async def _make_nice(group: int) -> None:
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PGRP, group, _NICENESS)
+            # Linux may weigh sessions against each other first. It takes ten changes of those weights a second.
+            for _ in range(20):
+                with suppress(BlockingIOError):
+                    await anyio.Path(f"/proc/{group}/autogroup").write_text(str(_NICENESS))
+                    return
+                await anyio.sleep(0.03)
 
     async def _end_tree(process: Process) -> None:
         await terminate_posix_process_tree(process, _GRACE)

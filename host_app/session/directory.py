@@ -19,6 +19,8 @@ from host_app.store.settings import SettingsFile
 if TYPE_CHECKING:
     from host_app.domain.expansion import Screened
 
+_BETWEEN_NEWS = 0.1
+
 
 class Directory:
     def __init__(self, servers: Servers, settings: SettingsFile) -> None:
@@ -26,6 +28,7 @@ class Directory:
         self.servers = servers
         self._settings = settings
         self._catalogue: Catalogue | None = None
+        self._is_resting = self._has_news = False
         servers.changed.connect(self._renew)
 
     @property
@@ -40,9 +43,9 @@ class Directory:
     def server(self, name: str) -> ServerState:
         return self.servers.states.get(name) or ServerState(name, "failed", error="It is not in servers.json.")
 
-    def start(self, only_for: str = "", elicit: Elicit | None = None) -> None:
+    def start(self, only_for: str = "", elicit: Elicit | None = None, after: asyncio.Task[None] | None = None) -> None:
         """With a line that names its server, no other server is started."""
-        self.servers.start(_server_named(only_for), elicit)
+        self.servers.start(_server_named(only_for), elicit, after)
 
     async def settled(self) -> Catalogue:
         await self.servers.settled()
@@ -75,7 +78,16 @@ class Directory:
 
     def _renew(self) -> None:
         self._catalogue = Catalogue(self.servers.states.values(), self._catalogue)
-        self.changed.emit()
+        self._has_news = True
+        if not self._is_resting:
+            self._announce()
+
+    def _announce(self) -> None:
+        """Twenty servers may report within a moment, and each announcement costs a paint."""
+        self._is_resting, self._has_news = self._has_news, False
+        if self._is_resting:
+            asyncio.get_running_loop().call_later(_BETWEEN_NEWS, self._announce)
+            self.changed.emit()
 
 
 def _server_named(text: str) -> str | None:

@@ -69,8 +69,8 @@ class Paths(NamedTuple):
 
     @property
     def catalogue(self) -> Path:
-        return self.cache / "catalogue.json"
+        return self.cache / "catalogue.cache"
 
     @property
     def bytecode(self) -> Path:
-        return self.cache / "pyside.bytecode"
+        return self.cache / "pyside.cache"

@@ -12,11 +12,8 @@ ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 def tooltip(text: str) -> str:
-    if not text:
-        return ""
-    import html
-
-    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
+    escaped = text.replace("&", "&amp;").replace("<", "&lt;")
+    return text and f"<p style='white-space: pre-wrap'>{escaped}</p>"
 
 
 def without_mnemonics(text: str) -> str:

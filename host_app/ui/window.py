@@ -97,7 +97,7 @@ class Window(QMainWindow):
         self.desk.chats.changed.connect(self._chats_changed)
         self.desk.chats.failed.connect(self.pane.composer.complain)
         task = self._tasks.start(self._start())
-        self.desk.directory.start(elicit=lambda question: self.pane.sending.consent.elicit(question))
+        self.desk.directory.start(elicit=lambda question: self.pane.sending.consent.elicit(question), after=task)
         return task
 
     def run(self, name: str, *arguments: object) -> None:

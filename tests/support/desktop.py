@@ -27,7 +27,7 @@ class Desktop:
     @contextmanager
     def running(self, command, env, **options):
         wanted = {"DISPLAY": os.environ["DISPLAY"], "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring"}
-        with subprocess.Popen(command, env=wanted | env, **options) as process:
+        with subprocess.Popen(command, env=wanted | env, start_new_session=True, **options) as process:
             try:
                 yield process
             finally:
