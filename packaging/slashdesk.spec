@@ -49,6 +49,9 @@ if sys.platform == "linux":
     needed = {Path(name).name for _, source, _ in others for name, _ in get_imports(source)}
     for table in (analysis.binaries, analysis.datas):
         table[:] = [item for item in table if not is_qt(item) or Path(item[0]).name in needed]
+    # These hooks would import Qt and more before every terminal command. Qt finds its plugins without them.
+    slow = ("pyi_rth_pyside6", "pyi_rth_multiprocessing", "pyi_rth_pkgutil", "pyi_rth_inspect")
+    analysis.scripts = [script for script in analysis.scripts if script[0] not in slow]
 
 modules = PYZ(analysis.pure)
 

@@ -130,9 +130,11 @@ def _application(paths: Paths) -> QApplication:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise SlashdeskError(f"There is no display for the window. {_TERMINAL}")
     load_qt(paths.bytecode)
-    from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+    from PySide6.QtCore import QLibraryInfo, QtMsgType, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
 
+    if getattr(sys, "frozen", False):  # Plugins on the user's QT_PLUGIN_PATH are for another Qt.
+        QApplication.setLibraryPaths([QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath)])
     said: list[str] = []
 
     def on_message(kind: QtMsgType, _: object, text: str) -> None:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from PySide6 import QtGui
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
-    QBrush,
     QFont,
     QFontMetricsF,
     QImage,
@@ -152,7 +151,7 @@ class RowList(QTableView):
         area, width = event.rect(), self.viewport().width()
         focused = self.currentIndex().row() if self.hasFocus() else -1
         with QPainter(self.viewport()) as painter:
-            painter.fillRect(area, QBrush(colour(self._paper)))
+            draw_box(painter, QRectF(area).adjusted(-1, -1, 1, 1), self._paper, radius=0)
             first, last = self.rowAt(area.top()), self.rowAt(area.bottom())
             for number in range(first, self.count if last < 0 else last + 1) if first >= 0 else ():
                 rect = QRectF(0, self.rowViewportPosition(number), width, self.row_height)
