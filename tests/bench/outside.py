@@ -77,14 +77,15 @@ def launch(desktop, home, program):
 
 
 def starts(report, desktop, program, content):
-    for what, servers, prompts in (("3 servers", 3, 10), ("20 servers and 10,000 prompts", 20, 500)):
+    for servers, prompts in ((3, 10), (30, 30), (20, 500)):
+        what = f"{servers} servers with {servers * prompts:,} prompts"
         with scratch_home() as home:
             for number in range(servers):
                 home.server(f"server{number}", prompts=content.prompts(prompts))
             fill(home, content, [10] * 200)
             launch(desktop, home, program)
             empty, ours = zip(
-                *((empty_window(desktop, home)[0], launch(desktop, home, program)) for _ in range(5)), strict=True
+                *((empty_window(desktop, home)[0], launch(desktop, home, program)) for _ in range(7)), strict=True
             )
         listed, baseline = statistics.median(listed for listed, _ in ours), statistics.median(empty)
         report.add(
@@ -98,7 +99,7 @@ def starts(report, desktop, program, content):
             f"slowest key during start-up, {what}",
             statistics.median(key for _, key in ours),
             50,
-            beside="median of 5 starts",
+            beside=f"worst of 7 starts {max(key for _, key in ours):.0f} ms",
         )
 
 
