@@ -17,7 +17,7 @@ class Index:
 
     def __init__(self, commands: Sequence[Command]) -> None:
         self._commands = commands
-        self._last: tuple[str, Sequence[int]] = ("", range(len(commands)))
+        self._last: dict[str, tuple[str, Sequence[int]]] = {}
 
     @cached_property
     def by_word(self) -> dict[str, Command]:
@@ -63,23 +63,31 @@ class Index:
     def _tiers(self, query: str) -> Iterator[list[int]]:
         """Matches from best to worst. A later tier is searched only if it is asked for."""
         names, keys, descriptions = self._texts
-        whole = [n for n, key in enumerate(keys) if query in key]
-        yield [n for n in whole if names[n].startswith(query)]
-        yield [n for n in whole if query in names[n]]
+        whole = [n for n in self._pool("whole", query) if query in keys[n]]
+        self._last["whole"] = query, whole
+        in_name = [n for n in whole if query in names[n]]
+        yield [n for n in in_name if names[n].startswith(query)]
+        yield in_name
         yield whole
-        # What matches a longer query is among what matched its beginning.
-        pool = self._last[1] if query.startswith(self._last[0]) else range(len(keys))
         matches = _in_order(query).match
-        self._last = (query, fuzzy := [n for n in pool if matches(keys[n])])
+        fuzzy = [n for n in self._pool("fuzzy", query) if matches(keys[n])]
+        self._last["fuzzy"] = query, fuzzy
         yield fuzzy
-        yield [n for n, text in enumerate(descriptions) if query in text]
+        described = [n for n in self._pool("described", query) if query in descriptions[n]]
+        self._last["described"] = query, described
+        yield described
+
+    def _pool(self, tier: str, query: str) -> Sequence[int]:
+        """What matches a longer query is among what matched its beginning."""
+        begun, found = self._last.get(tier, ("", ()))
+        return found if begun and query.startswith(begun) else range(len(self._commands))
 
 
 def _lead(first: list[Command], everything: list[Command]) -> list[Command]:
     if not first:
         return everything
-    leaders = {id(command): command for command in first}
-    return [*leaders.values(), *(command for command in everything if id(command) not in leaders)]
+    leaders = {command.word: command for command in first}
+    return [*leaders.values(), *[command for command in everything if command.word not in leaders]]
 
 
 def _plain(query: str) -> str:

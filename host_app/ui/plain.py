@@ -109,11 +109,18 @@ def checkbox(text: str, checked: bool, kind: str = "") -> QCheckBox:
     return box
 
 
-def draw_box(painter: QPainter, rect: QRectF, fill: str, edge: str = "", radius: float = 6) -> None:
+def draw_box(painter: QPainter, rect: QRectF, paper: str, edge: str = "", radius: float = 6) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(colour(edge) if edge else Qt.PenStyle.NoPen)
-    painter.setBrush(colour(fill) if fill else Qt.BrushStyle.NoBrush)
+    painter.setBrush(colour(paper) if paper else Qt.BrushStyle.NoBrush)
     painter.drawRoundedRect(rect.adjusted(0.5, 0.5, -0.5, -0.5), radius, radius)
+
+
+def fill(painter: QPainter, paper: str) -> None:
+    """All that is being painted. `fillRect` would make PySide load the 170 kinds of gradient."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour(paper))
+    painter.drawRect(painter.window())
 
 
 class Chips(QWidget):

@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from host_app.ui.growing import units
-from host_app.ui.plain import draw_box, tooltip
+from host_app.ui.plain import draw_box, fill, tooltip
 from host_app.ui.theme import CODE, SMALL, colour, font
 
 Index = QModelIndex | QPersistentModelIndex
@@ -151,7 +151,7 @@ class RowList(QTableView):
         area, width = event.rect(), self.viewport().width()
         focused = self.currentIndex().row() if self.hasFocus() else -1
         with QPainter(self.viewport()) as painter:
-            draw_box(painter, QRectF(area).adjusted(-1, -1, 1, 1), self._paper, radius=0)
+            fill(painter, self._paper)
             first, last = self.rowAt(area.top()), self.rowAt(area.bottom())
             for number in range(first, self.count if last < 0 else last + 1) if first >= 0 else ():
                 rect = QRectF(0, self.rowViewportPosition(number), width, self.row_height)

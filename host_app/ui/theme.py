@@ -59,7 +59,11 @@ def colours() -> Colours:
 
 
 def colour(name: str) -> QColor:
-    return QColor(getattr(colours(), name))
+    """Shared: do not change it."""
+    return _parsed(getattr(colours(), name))
+
+
+_parsed = cache(QColor)
 
 
 @cache

@@ -7,12 +7,24 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from host_app.ui.layout import column, frame, row
-from host_app.ui.plain import Elided, Label, draw_box
+from host_app.ui.plain import Elided, Label, draw_box, fill
 from host_app.ui.rows import Row, RowList
 from host_app.ui.theme import RADIUS, SMALL, font
 
 _SHADOW = 8
 _ROWS = 8
+
+
+class _Paper(QWidget):
+    """It covers what lies behind, which is then not painted again with each key."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            fill(painter, "raised")
 
 
 class Popup(QWidget):
@@ -33,7 +45,9 @@ class Popup(QWidget):
         self._head = frame("", row(self.heading, self.about, gap=0, margins=(10, 4, 10, 2), grow=self.about))
         self._detail = frame("footer", column(self.usage, self.description, gap=3, margins=(10, 7, 10, 0)))
         self._foot = frame("footer", row(self.status, self.hint, margins=(10, 6, 10, 3), grow=self.status))
-        self.setLayout(column(self._head, self.list, self._detail, self._foot, gap=3, margins=_SHADOW + 6))
+        paper = _Paper()
+        paper.setLayout(column(self._head, self.list, self._detail, self._foot, gap=3))
+        self.setLayout(column(paper, margins=_SHADOW + 6))
 
     def show_rows(self, count: int, row_at: Callable[[int], Row], marked: int, *, with_detail: bool) -> None:
         self._head.setVisible(not with_detail)
@@ -54,8 +68,9 @@ class Popup(QWidget):
         x = corner.x() + max(0, min(left, anchor.width() - width))
         y = corner.y() - height + 2 if height <= above or above > below else corner.y() + anchor.height() - 4
         self.setGeometry(x - _SHADOW, y, width + 2 * _SHADOW, height)
-        self.raise_()
-        self.show()
+        if not self.isVisible():
+            self.raise_()
+            self.show()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         box = QRectF(self.rect()).adjusted(_SHADOW, _SHADOW, -_SHADOW, -_SHADOW)
