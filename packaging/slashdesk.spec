@@ -28,6 +28,7 @@ analysis = Analysis(
     binaries=binaries,
     hiddenimports=[*collect_submodules("host_app"), *collect_submodules("mcp_types"), *hidden],
     excludes=UNUSED + ([] if WITH_LOCAL else ["xllamacpp"]),
+    noarchive=sys.platform == "linux",  # Plain bytecode files load sooner than a compressed archive.
 )
 
 

@@ -18,6 +18,9 @@ def load_pydantic() -> None:
     with _loading:
         from pydantic import BaseModel, TypeAdapter  # noqa: F401
 
+        # The SDK declares 600 models, and a session uses a few dozen. Each is built at its first use.
+        BaseModel.model_config = {"defer_build": True}
+
 
 @cache
 def _adapter(kind: type) -> "TypeAdapter[Any]":

@@ -76,8 +76,7 @@ class Button(QPushButton):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setProperty("kind", kind)
         self._key = key
-        if key:
-            self.setStyleSheet("text-align: left")
+        self.setProperty("keyed", bool(key))
         if on_click:
             self.clicked.connect(lambda: on_click())
 

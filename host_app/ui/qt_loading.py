@@ -15,6 +15,8 @@ from typing import Any
 from host_app.domain.errors import FileError, SlashdeskError
 from host_app.store.files import write_bytes
 
+_BASES = enum.Enum, enum.IntEnum, enum.Flag, enum.IntFlag
+
 
 def load_qt(bytecode: Path) -> None:
     _make_enums_simply()
@@ -57,15 +59,15 @@ def _compiling_once(path: Path) -> Iterator[None]:
 
 
 def _make_enums_simply() -> None:
-    """PySide makes 4,000 enum members. Python has a way that takes half the time, and uses it for its own start."""
+    """PySide makes 3,000 enum members at start. Python has a way that takes half the time, and uses it for its own."""
     checked, simple = vars(enum.EnumType).get("_create_"), getattr(enum, "_simple_enum", None)
     if not checked or not simple:
         return
 
     def create(base: type, class_name: str, names: Any, **options: Any) -> Any:
         is_plain = isinstance(names, list) and all(type(n) is tuple and type(n[1]) is int for n in names)
-        if base in (enum.Enum, enum.IntEnum) and is_plain and not options.get("type"):
-            return simple(base)(type(class_name, (), dict(names)))
+        if base in _BASES and is_plain and not options.get("type"):
+            return simple(base, boundary=options.get("boundary"))(type(class_name, (), dict(names)))
         return checked(base, class_name, names, **options)
 
     enum.EnumType._create_ = create  # type: ignore[attr-defined]

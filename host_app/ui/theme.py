@@ -63,7 +63,9 @@ def colour(name: str) -> QColor:
     return _parsed(getattr(colours(), name))
 
 
-_parsed = cache(QColor)
+@cache
+def _parsed(code: str) -> QColor:
+    return QColor(code)
 
 
 @cache

@@ -159,6 +159,10 @@ class Window(QMainWindow):
         for module in _LOADED_BETWEEN:
             importlib.import_module(f"host_app.ui.{module}")
             await asyncio.sleep(0.005)
+        # At the first use of each, PySide loads a whole family of types.
+        for first_use in (self.style, self.sidebar.servers.verticalScrollBar().parentWidget):
+            first_use()
+            await asyncio.sleep(0.005)
 
     def _add_menus(self) -> None:
         menus = {name: self.menuBar().addMenu(f"&{name}") for name in dict.fromkeys(b.menu for b in BUILTINS)}

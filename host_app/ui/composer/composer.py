@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QTextCursor
 from PySide6.QtWidgets import QWidget
 
@@ -28,6 +28,8 @@ from host_app.ui.theme import CODE, RADIUS, TEXT, font
 if TYPE_CHECKING:
     from host_app.ui.composer.form import Form
 
+_SLOW_MS = 150
+
 
 class Composer(QWidget):
     submitted = Signal()
@@ -46,7 +48,7 @@ class Composer(QWidget):
         self._recent: list[str] = []
         self._busy = ""
         self._quiet_at: tuple[str, int] | None = None
-        self._seen = ""
+        self._seen = self._if_slow = ""
         self._tasks = Tasks(self, self.complain)
 
         self.editor = Editor(self.folds, tallest=220)
@@ -119,7 +121,13 @@ class Composer(QWidget):
     def complain(self, text: str) -> None:
         self.tell(text, "error")
 
+    def tell_if_slow(self, text: str) -> None:
+        """Unless something else is told first. A notice that comes and goes at once makes the composer jump."""
+        self._if_slow = text
+        QTimer.singleShot(_SLOW_MS, self, lambda: self.tell(text) if self._if_slow is text else None)
+
     def tell(self, text: str, kind: str = "muted") -> None:
+        self._if_slow = ""
         if text:
             restyle(self.notice, "kind", kind)
         self.notice.show_text(excerpt(text, 1200))
