@@ -159,8 +159,12 @@ class Window(QMainWindow):
         for module in _LOADED_BETWEEN:
             importlib.import_module(f"host_app.ui.{module}")
             await asyncio.sleep(0.005)
-        # At the first use of each, PySide loads a whole family of types.
-        for first_use in (self.style, self.sidebar.servers.verticalScrollBar().parentWidget):
+        # PySide loads a whole family of types for each of the first two.
+        for first_use in (
+            self.style,
+            self.sidebar.servers.verticalScrollBar().parentWidget,
+            lambda: self.pane.composer.suggester.popup.sizeHint(),
+        ):
             first_use()
             await asyncio.sleep(0.005)
 

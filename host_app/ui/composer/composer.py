@@ -51,7 +51,7 @@ class Composer(QWidget):
         self._seen = self._if_slow = ""
         self._tasks = Tasks(self, self.complain)
 
-        self.editor = Editor(self.folds, tallest=220)
+        self.editor = Editor(self.folds, 220, self.fontMetrics().lineSpacing() + 11)  # One line, in either font.
         self.editor.setAccessibleName("Message")
         self.editor.setPlaceholderText("Write a message, or type / for prompts")
         self.editor.take_key = self._take_key
