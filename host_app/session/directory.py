@@ -28,7 +28,8 @@ class Directory:
         self.servers = servers
         self._settings = settings
         self._catalogue: Catalogue | None = None
-        self._is_resting = self._has_news = False
+        self._has_news = False
+        self._resting: asyncio.TimerHandle | None = None
         servers.changed.connect(self._renew)
 
     @property
@@ -49,6 +50,7 @@ class Directory:
 
     async def settled(self) -> Catalogue:
         await self.servers.settled()
+        self._announce()
         return self.catalogue
 
     async def read(self, text: str) -> Line:
@@ -79,14 +81,16 @@ class Directory:
     def _renew(self) -> None:
         self._catalogue = Catalogue(self.servers.states.values(), self._catalogue)
         self._has_news = True
-        if not self._is_resting:
+        if not self._resting:
             self._announce()
 
     def _announce(self) -> None:
         """Twenty servers may report within a moment, and each announcement costs a paint."""
-        self._is_resting, self._has_news = self._has_news, False
-        if self._is_resting:
-            asyncio.get_running_loop().call_later(_BETWEEN_NEWS, self._announce)
+        if self._resting:
+            self._resting.cancel()
+        self._resting = asyncio.get_running_loop().call_later(_BETWEEN_NEWS, self._announce) if self._has_news else None
+        if self._has_news:
+            self._has_news = False
             self.changed.emit()
 
 

@@ -58,9 +58,10 @@ async def answer(dialog: QDialog) -> bool:
     result: asyncio.Future[int] = asyncio.get_running_loop().create_future()
     dialog.finished.connect(lambda code: None if result.done() else result.set_result(code))
     parent = dialog.parentWidget()
-    dialog.open()
-    dialog.activateWindow()
     try:
+        await asyncio.sleep(0.001)  # Building it and showing it are a frame each, and a reply may be streaming.
+        dialog.open()
+        dialog.activateWindow()
         return await result == dialog.DialogCode.Accepted
     finally:
         if isValid(dialog):  # It is not, if its window went first.

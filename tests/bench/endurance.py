@@ -4,6 +4,7 @@ import gc
 import random
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import psutil
@@ -16,6 +17,8 @@ from tests.support.driver import spin, until
 from tests.support.home import prompt, text
 
 STEADY, CRASHING, HANGING, CHANGING = range(12), range(12, 15), range(15, 17), range(17, 19)
+STEERING = ThreadPoolExecutor(1)
+"""Rewriting a server's script waits for the disk, which is not the window's stall."""
 
 
 def levels():
@@ -31,16 +34,24 @@ def levels():
     }
 
 
+def type_keys(app, keys):
+    """Real keys come one to a turn of the loop."""
+    for key in keys:
+        spin(0)
+        app.type(key)
+    spin(0)
+
+
 def one_round(app, servers, number, chance):
     """Returns the text that was approved, if any."""
     target = chance.randrange(len(servers))
     changing = servers[chance.choice(CHANGING)]
     app.clear()
-    app.type(f"/s{target}:p ")
-    changing.notify(3, prompts=[prompt("p", "a!"), prompt(f"new{number}")])
+    type_keys(app, f"/s{target}:p ")
+    STEERING.submit(changing.notify, 3, prompts=[prompt("p", "a!"), prompt(f"new{number}")])
     if target in STEADY:
         until(lambda: "alpha" in app.offered)
-    app.type(f"<{number}>")
+    type_keys(app, f"<{number}>")
     app.press("Return")
     if target in HANGING:
         spin(0.05)
@@ -52,7 +63,7 @@ def one_round(app, servers, number, chance):
         assert target not in STEADY, app.notice
         return None
     reviewed = app.dialog(ReviewDialog).cards[0].source.text
-    changing.notify()
+    STEERING.submit(changing.notify)
     is_approved = chance.random() < 0.7
     app.approve() if is_approved else app.reject()
     return reviewed if is_approved else None

@@ -45,6 +45,7 @@ class Suggester:
         self._accept: Callable[[int], None] = lambda _: None
         self._values: tuple[ValueOffer, Suggestions, str] | None = None
         self._subject: object = None
+        self._earlier: dict[tuple[str, str], Sequence[str]] = {}
         self._navigated = self._enter_accepts = self._revealed = False
         self._icons: LRUCache[tuple[str, str], QImage | None] = LRUCache(256)
         self.popup.list.chosen.connect(lambda number: self._accept(number))
@@ -52,6 +53,7 @@ class Suggester:
     def close(self) -> None:
         self._stop_asking()
         self.popup.hide()
+        self._earlier.clear()
         self._subject = self._values = None
         self._navigated = self._revealed = False
 
@@ -134,8 +136,7 @@ class Suggester:
         self._values, self._enter_accepts = (offer, answer, note), False
         place, choices = offer.place, list(offer.names)
         if place:
-            earlier = self._desk.habits.earlier_values(place.command.word, place.argument.name)
-            choices[:0] = value_choices(answer, earlier, place.typed)
+            choices[:0] = value_choices(answer, self._earlier_values(place), place.typed)
         is_open = self.popup.isVisible() and self._subject and isinstance(self._subject, tuple)
         if not choices and not (note and (note != "Asking" or is_open)):
             self._subject = None
@@ -161,6 +162,12 @@ class Suggester:
         self.popup.status.setText(_status(place, answer, note))
         self.popup.hint.setText("Ctrl+E opens the form" if offer.anchor.objectName() == "composer" else "")
         self.popup.open_beside(offer.anchor, offer.left, 440)
+
+    def _earlier_values(self, place: Place) -> Sequence[str]:
+        """They are read once while the popup is open."""
+        if (key := (place.command.word, place.argument.name)) not in self._earlier:
+            self._earlier[key] = self._desk.habits.earlier_values(*key)
+        return self._earlier[key]
 
     def _carry_over(self, subject: object, items: Sequence[Command] | Sequence[Choice]) -> int:
         """The row to highlight in the new items."""
