@@ -18,7 +18,7 @@ def scan(files: Sequence[Path], as_json: bool) -> int:
     else:
         for path, (text, findings) in results:
             for finding in findings:
-                line = f":{text.count(chr(10), 0, finding.spans[0][0]) + 1}" if finding.spans else ""
+                line = f":{number}" if (number := finding.line_in(text)) else ""
                 say(f"{path}{line}: {finding.severity}: {finding.message} [{finding.rule}]")
     failed = sum(worst(result.findings) in ("warning", "blocked") for _, result in results)
     if not as_json:

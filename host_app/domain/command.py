@@ -28,6 +28,11 @@ def spell(name: str, reserved: str = "") -> str:
     )
 
 
+def label_for(name: str) -> str:
+    """A name that is fit to show, and need not be typed."""
+    return spell(name).replace("%20", " ")
+
+
 def word_for(kind: Kind, server: str, name: str) -> str:
     return f"{'@' if kind == 'resource' else '/'}{spell(server, ':/')}:{spell(name)}"
 

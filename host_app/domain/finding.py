@@ -14,6 +14,9 @@ class Finding(NamedTuple):
     spans: tuple[Span, ...] = ()
     """Its places in the filtered text."""
 
+    def line_in(self, text: str) -> int | None:
+        return text.count("\n", 0, self.spans[0][0]) + 1 if self.spans else None
+
 
 def findings_json(findings: Iterable[Finding]) -> list[dict[str, str]]:
     return [{"rule": f.rule, "severity": f.severity, "message": f.message} for f in findings]

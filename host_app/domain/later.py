@@ -8,7 +8,8 @@ __all__ = ["asyncio"]
 
 class _Later:
     def __getattr__(self, name: str) -> Any:
-        return getattr(importlib.import_module("asyncio"), name)
+        setattr(self, name, found := getattr(importlib.import_module("asyncio"), name))
+        return found
 
 
 if TYPE_CHECKING:

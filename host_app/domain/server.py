@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from host_app.domain.command import Command, spell
+from host_app.domain.command import Command, label_for
 from host_app.domain.tool import Tool
 
 LIBRARY = "library"
@@ -38,5 +38,4 @@ class ServerState(NamedTuple):
 
     @property
     def label(self) -> str:
-        """Its name, fit to show."""
-        return spell(self.name).replace("%20", " ")
+        return label_for(self.name)

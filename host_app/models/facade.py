@@ -11,6 +11,7 @@ from host_app.domain.endpoint import Endpoint
 from host_app.domain.later import asyncio
 from host_app.domain.message import Media, Role
 from host_app.domain.request import Request
+from host_app.models.presets import OPENAI_AUDIO
 from host_app.models.providers import Providers
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def takes(endpoint: Endpoint, role: Role, media: Media) -> bool:
     inputs = () if endpoint.api == "gguf" else endpoint.inputs
     if role != "user" or (inputs is not None and media.kind not in inputs):
         return False
-    return media.kind == "image" or (endpoint.api == "openai" and media.mime in ("audio/wav", "audio/mpeg"))
+    return media.kind == "image" or (endpoint.api == "openai" and media.mime in OPENAI_AUDIO)
 
 
 class Models:

@@ -13,9 +13,9 @@ from host_app.domain.message import Media, Message
 from host_app.domain.request import Request, Result
 from host_app.models.draft import Draft
 from host_app.models.failures import Refusal
+from host_app.models.presets import OPENAI_AUDIO
 
 REPLY_PATH, MODELS_PATH = "/chat/completions", "/models"
-AUDIO = {"audio/wav": "wav", "audio/mpeg": "mp3"}
 
 
 def headers(key: str) -> dict[str, str]:
@@ -78,7 +78,7 @@ def _part(message: Message) -> dict[str, Any]:
     data = base64.b64encode(media.data).decode()
     if media.kind == "image":
         return {"type": "image_url", "image_url": {"url": f"data:{media.mime};base64,{data}"}}
-    return {"type": "input_audio", "input_audio": {"data": data, "format": AUDIO[media.mime]}}
+    return {"type": "input_audio", "input_audio": {"data": data, "format": OPENAI_AUDIO[media.mime]}}
 
 
 def _alternating(messages: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:

@@ -16,3 +16,5 @@ PRESETS = (
 LOOKED_FOR = PRESETS[:3]
 """Asked for their models when the user opens the page that connects one, and at no other time."""
 FROM_ENVIRONMENT = {"OPENAI": PRESETS[4], "ANTHROPIC": PRESETS[5]}
+OPENAI_AUDIO = {"audio/wav": "wav", "audio/mpeg": "mp3"}
+"""The kinds of sound that chat completions take, with their names there."""

@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 
 from host_app.domain import limits
-from host_app.domain.command import Call, Command, spell
+from host_app.domain.command import Call, Command, label_for, spell
 from host_app.domain.errors import FileError
 from host_app.domain.expansion import Raw
 from host_app.domain.message import Blob, Message
@@ -26,7 +26,7 @@ async def attach_file(desk: Desk, consent: Consent, chat: Chat, path: Path) -> N
 async def attach(desk: Desk, consent: Consent, chat: Chat, name: str, data: bytes) -> None:
     """The model learns the file's name, never its folder."""
     chat.check_idle()
-    call = Call(Command("file", spell(name).replace("%20", " "), "", name), {})
+    call = Call(Command("file", label_for(name), "", name), {})
     screened = await asyncio.to_thread(screen, Raw(call, (Message("user", Blob(f"file:{spell(name)}", "", data)),)))
     if screened.parts and screened.parts[0].left_out:
         raise FileError(screened.findings[0].message)

@@ -28,6 +28,7 @@ async def run_command(desk: Desk, consent: Consent, call: Call, chat: Chat) -> b
     screened = await desk.directory.expand(call, lambda step: consent.progress(f"{server.label}: {step}"))
 
     review = await _prepare(desk, chat, screened)
+    # The grant is read last of all, since the user may just have revoked it.
     is_covered = grants.covers(desk.approvals.grant(call.command.word), screened, _binding(review))
     approved = review.approve(send=True, by_grant=True) if is_covered else await consent.review(review)
     if approved is None:

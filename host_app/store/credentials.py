@@ -40,9 +40,8 @@ class Credentials:
 
         try:
             keyring.set_password(self._service, name, value)
-            in_keyring = (
-                keyring.get_password(self._service, name) == value
-            )  # A disabled keyring takes all and keeps none.
+            # A disabled keyring takes all and keeps none.
+            in_keyring = keyring.get_password(self._service, name) == value
         except keyring.errors.NoKeyringError:
             in_keyring = False
         except keyring.errors.KeyringError as error:

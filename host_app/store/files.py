@@ -20,10 +20,10 @@ def _explained(path: Path, action: str) -> Iterator[None]:
 
 def read_bytes(path: Path, limit: int) -> bytes:
     with _explained(path, "read"), path.open("rb") as file:
-        data = file.read(limit + 1)
-    if len(data) > limit:
-        raise FileError(f"{path} is larger than the limit of {limit // limits.MIB} MiB.")
-    return data
+        # A pipe has no size to ask for.
+        if os.fstat(file.fileno()).st_size <= limit and len(data := file.read(limit + 1)) <= limit:
+            return data
+    raise FileError(f"{path} is larger than the limit of {limit // limits.MIB:,} MiB.")
 
 
 def read_text(path: Path, limit: int = limits.TEXT_FILE_BYTES) -> str:

@@ -10,7 +10,10 @@ import sys
 from tests.bench.harness import Report
 from tests.support.display import virtual_display
 
-NAMES = ("outside", "terminal", "commands", "completion", "review", "screening", "history", "streaming", "endurance")
+NAMES = (
+    *("outside", "terminal", "commands", "completion", "review"),
+    *("screening", "history", "streaming", "limits", "endurance"),
+)
 
 
 def main():

@@ -117,7 +117,7 @@ class Card(QFrame):
         self.redact.setVisible(self._is_editable and any(f.rule == "secret" for f in findings))
         clear(self._findings)
         for finding in findings:
-            line = f", line {text.count(chr(10), 0, finding.spans[0][0]) + 1:,}" if finding.spans else ""
+            line = f", line {number:,}" if (number := finding.line_in(text)) else ""
             ink = "muted" if finding.severity == "note" else "warning"
             self._findings.addWidget(Label(f"{finding.severity.capitalize()}{line}: {finding.message}", ink, wrap=True))
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from PySide6.QtWidgets import QWidget
 
+from host_app.domain.command import label_for
 from host_app.domain.elicitation import Answer, Elicitation
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import SlashdeskError
@@ -58,7 +59,7 @@ class DialogConsent:
             return await answer(Question(self._parent, "Send the rest?", words, "Send without"))
 
     async def elicit(self, question: Elicitation) -> Answer:
-        server = ServerState(question.server).label
+        server = label_for(question.server)
         if not question.url:
             dialog = ElicitationDialog(self._parent, question, server)
             await answer(dialog)
