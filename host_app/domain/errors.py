@@ -13,6 +13,10 @@ class ServerError(SlashdeskError):
     """An MCP server failed or refused."""
 
 
+class RequestRefused(ServerError):
+    """The server did not know the method or take its arguments, so nothing was done."""
+
+
 class ModelError(SlashdeskError):
     """The model's endpoint failed or refused."""
 

@@ -15,7 +15,7 @@ class Result(NamedTuple):
 
 
 Turn = Message | Reply | Result
-"""A `Reply` here has tool calls, and a `Result` for each of them follows it."""
+"""A `Reply` here has something to echo, or tool calls. A `Result` for each call follows it."""
 
 
 class Request(NamedTuple):

@@ -32,6 +32,7 @@ from host_app.store.watch import Changes, watching
 PAGE = 500
 COMPLETIONS_PER_SECOND = 30
 RATE_LIMITED = 429
+_AFTER = "after:"
 
 
 class Library:
@@ -87,12 +88,14 @@ class Library:
         if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
             self._legacy_session = context.session
         # The cursor is the last name of the page before, so it survives files that come and go.
-        after = (params and params.cursor) or ""
+        cursor = (params and params.cursor) or _AFTER
+        if (after := cursor.removeprefix(_AFTER)) == cursor:
+            raise MCPError(types.INVALID_PARAMS, "The library gave out no such cursor.")
         names = sorted(name for name in self._shelf.prompts if name > after)
         problems = [] if after else self._shelf.problems + self._unwatched
         return types.ListPromptsResult(
             prompts=[_described(name, self._shelf.prompts[name]) for name in names[:PAGE]],
-            next_cursor=names[PAGE - 1] if len(names) > PAGE else None,
+            next_cursor=_AFTER + names[PAGE - 1] if len(names) > PAGE else None,
             _meta={PROBLEMS_KEY: [one_line(problem) for problem in problems]} if problems else None,
         )
 

@@ -13,6 +13,8 @@ from host_app.domain.errors import ModelError
 _CUT_SHORT = {
     **dict.fromkeys(("length", "max_tokens"), "The reply reached the model's length limit."),
     **dict.fromkeys(("content_filter", "refusal"), "The provider's own filter ended the reply."),
+    **dict.fromkeys(("abort", "aborted", "insufficient_system_resource"), "The provider broke the reply off."),
+    "repetition": "The provider ended the reply because it kept repeating itself.",
     "model_context_window_exceeded": "The reply filled the model's context.",
 }
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -24,6 +24,9 @@ class Refusal(Exception):
             if isinstance(error, list) and error:
                 error = error[0]
             elif isinstance(error, dict):
+                match error:
+                    case {"message": str(message), "metadata": {"raw": str(raw)}}:  # OpenRouter, for the provider
+                        error = {"message": f"{message}: {raw}"}
                 error = error.get("error") or error.get("message") or error.get("detail") or error
         self.said = str(error)
 
@@ -34,10 +37,12 @@ class Refusal(Exception):
     def explain(self, endpoint: Endpoint, key: str) -> str:
         said = excerpt(self.said.replace(key, "[redacted]") if key else self.said, 400)
         wait = f" in {self.wait:.0f} s" if self.wait is not None else " later"
-        if self.status in (401, 403) or re.search(r"api.?key", said, re.I):
+        if self.status == 401 or (self.status == 403 and not key) or re.search(r"api.?key", said, re.I):
             cause = (
                 "refused the key. Check it in Settings, Models" if key else "needs a key. Add one in Settings, Models"
             )
+        elif self.status == 403:
+            cause = "does not allow this request, for your key, your region or its content"
         elif self.status == 413 or _OVERFLOW.search(said):
             cause = "cannot hold this chat, and nothing was trimmed. Pick a larger model, turn tools off or start anew"
         elif self.status in (402, 429):

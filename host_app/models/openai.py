@@ -16,6 +16,7 @@ from host_app.models.failures import Refusal
 from host_app.models.presets import OPENAI_AUDIO
 
 REPLY_PATH, MODELS_PATH = "/chat/completions", "/models"
+_REASONING_KEYS = "reasoning_content", "reasoning"
 
 
 def headers(key: str) -> dict[str, str]:
@@ -23,7 +24,12 @@ def headers(key: str) -> dict[str, str]:
 
 
 def body(endpoint: Endpoint, request: Request, *, alternate: bool) -> dict[str, Any]:
-    messages = list(_messages(endpoint, request))
+    # With tools on, DeepSeek wants a reasoning for each of the assistant's messages, if only an empty one.
+    always_reasons = bool(request.tools) and endpoint.host == "api.deepseek.com"
+    messages = [
+        {"reasoning_content": ""} | message if always_reasons and message["role"] == "assistant" else message
+        for message in _messages(endpoint, request, always_reasons)
+    ]
     made: dict[str, Any] = {
         "model": endpoint.model,
         "messages": list(_alternating(messages)) if alternate else messages,
@@ -39,21 +45,21 @@ def body(endpoint: Endpoint, request: Request, *, alternate: bool) -> dict[str, 
     return made
 
 
-def _messages(endpoint: Endpoint, request: Request) -> Iterator[dict[str, Any]]:
+def _messages(endpoint: Endpoint, request: Request, always_reasons: bool) -> Iterator[dict[str, Any]]:
     if request.system:
         yield {"role": "system", "content": request.system}
     media: list[Message] = []
     for turn in (*request.turns, None):
-        if media and not isinstance(
-            turn, Result
-        ):  # A tool's message holds only text, so its media follows the last one.
+        # A tool's message holds only text, so its media follows the last one.
+        if media and not isinstance(turn, Result):
             yield {"role": "user", "content": [_part(message) for message in media]}
             media = []
         match turn:
             case Message(role, content):
                 yield {"role": role, "content": [_part(turn)] if isinstance(content, Media) else turn.text}
             case Reply():
-                yield _own_turn(turn, turn.echo if turn.echo.get("for") == endpoint.identity else {})
+                is_wanted = (turn.calls or always_reasons) and turn.echo.get("for") == endpoint.identity
+                yield _own_turn(turn, turn.echo if is_wanted else {})
             case Result(call_id, messages):
                 media += (message for message in messages if isinstance(message.content, Media))
                 text = "\n".join(message.text for message in messages if message.text)
@@ -67,9 +73,10 @@ def _own_turn(reply: Reply, echo: Any) -> dict[str, Any]:
         | ({"extra_content": extra} if (extra := echo.get("extra_content", {}).get(str(number))) else {})
         for number, call in enumerate(reply.calls)
     ]
-    turn = {"role": "assistant", "content": reply.text or None, "tool_calls": calls}
-    turn |= {"reasoning_content": reply.reasoning} if echo.get("reasoning_content") else {}
-    return turn | ({"reasoning_details": echo["reasoning_details"]} if "reasoning_details" in echo else {})
+    turn = {"role": "assistant", "content": reply.text or None} | ({"tool_calls": calls} if calls else {})
+    if "reasoning_details" in echo:
+        return turn | {"reasoning_details": echo["reasoning_details"]}
+    return turn | {key: reply.reasoning for key in _REASONING_KEYS if echo.get(key)}
 
 
 def _part(message: Message) -> dict[str, Any]:
@@ -139,14 +146,26 @@ def feed(draft: Draft, event: object) -> None:
         delta = choice.delta or _Delta()
         draft.text += delta.content or delta.refusal or ""
         draft.reasoning += delta.reasoning_content or delta.reasoning or ""
-        if delta.reasoning_content:
-            draft.echo["reasoning_content"] = True
-        if delta.reasoning_details:
-            draft.echo.setdefault("reasoning_details", []).extend(delta.reasoning_details)
+        if key := next((key for key in _REASONING_KEYS if getattr(delta, key)), None):
+            draft.echo[key] = True
+        for detail in delta.reasoning_details or ():
+            _feed_detail(draft.echo.setdefault("reasoning_details", []), detail)
         for fragment in delta.tool_calls or ():
             _feed_call(draft, fragment)
     if chunk.error or draft.stop_reason == "error":
         raise Refusal(0, chunk.error or "It gave no reason.")
+
+
+def _feed_detail(details: list[dict[str, Any]], fragment: dict[str, Any]) -> None:
+    """A signature is over a whole text, so the fragments of one are joined."""
+    last = details[-1] if details else {}
+    is_text = last.get("type") == fragment.get("type") == "reasoning.text"
+    if is_text and not last.get("signature"):
+        last |= {key: value for key, value in fragment.items() if value} | {
+            "text": f"{last.get('text') or ''}{fragment.get('text') or ''}"
+        }
+    else:
+        details.append(fragment)
 
 
 def _feed_call(draft: Draft, fragment: _Call) -> None:

@@ -17,7 +17,7 @@ from host_app.domain.server import Route
 from host_app.servers.config import ServerConfig
 from host_app.servers.definitions import shown
 from host_app.servers.elicitation import Elicit, Questions
-from host_app.servers.failures import caused_by, explain
+from host_app.servers.failures import caused_by, codes, explain
 from host_app.servers.http import HttpLink
 from host_app.servers.lists import Lists
 from host_app.servers.log import ServerLog
@@ -55,7 +55,11 @@ class Attempt:
         self._questions = Questions(config.name, around.elicit) if around.elicit else None
         self._probe_timed_out = 0.0
 
-    async def serve(self, route: Route) -> None:
+    @property
+    def probe_timed_out(self) -> bool:
+        return bool(self._probe_timed_out)
+
+    async def serve(self, route: Route, *, is_patient: bool) -> None:
         """Ends only by raising what went wrong."""
         client = Client(
             self._transport(route),
@@ -64,7 +68,7 @@ class Attempt:
             read_timeout_seconds=_LONGEST_REQUEST,
             message_handler=self._on_message,
             elicitation_callback=self._questions.on_request if self._questions else None,  # type: ignore[arg-type]
-            middleware=[self._short_probe, keep_raw],
+            middleware=[keep_raw] if is_patient else [self._short_probe, keep_raw],
             validate_tool_results=False,
             cache=None,
         )
@@ -76,7 +80,9 @@ class Attempt:
                     ignores_probe = time.monotonic() - self._probe_timed_out < 0.2
                     self.client = client
                     await self.lists.follow(
-                        client, lambda **lists: self._ready(client, "legacy" if ignores_probe else route, lists)
+                        client,
+                        lambda **lists: self._ready(client, "legacy" if ignores_probe else route, lists),
+                        has_own_stream=not self.http or route == "sse",
                     )
         finally:
             self.client = None
@@ -114,7 +120,7 @@ class Attempt:
         status = self.http.last_status if self.http else 0
         if status in (401, 403) and caused_by(error, MCPError):
             why = f"It answered HTTP {status}. Check its key."
-        elif status >= 400 and not self.was_ready and caused_by(error, MCPError):
+        elif status >= 400 and not self.was_ready and codes(error) - {types.UNSUPPORTED_PROTOCOL_VERSION}:
             why = f"It answered HTTP {status}. Check the URL."
         if caused_by(error, ProcessEnded) and (tail := self._log.tail()):
             why += f" Its last output: {tail}"
@@ -137,8 +143,9 @@ class Attempt:
         """In revision 2025-11-25, an error may carry pages that the user has to visit first."""
         if error.code == types.URL_ELICITATION_REQUIRED and self._questions:
             for page in types.ElicitationRequiredErrorData.model_validate(error.data).elicitations[:3]:
-                await self._questions.on_request(None, page)
-            raise ServerError("Finish in the browser, then run this again.")
+                if getattr(await self._questions.on_request(None, page), "action", "") != "accept":
+                    raise ServerError("It does not go on without a visit to its page.")
+            raise ServerError("Run this again, now that you have been to its page.")
 
     async def _short_probe(self, message: Any, call_next: Any) -> Any:
         """Some legacy servers never answer `server/discover`. The SDK recovers if a slow one does after all."""
@@ -152,7 +159,8 @@ class Attempt:
     def _ready(self, client: Client, route: Route, lists: dict[str, Any]) -> None:
         self.was_ready = True
         self._log.note(f"Connected in revision {client.protocol_version}.")
-        completes = client.server_capabilities.completions is not None
+        # The first revision has completions, but no capability to declare them with.
+        completes = client.server_capabilities.completions is not None or client.protocol_version == "2024-11-05"
         self._update(
             status="ready", error=None, protocol=client.protocol_version, route=route, completes=completes, **lists
         )

@@ -2,20 +2,23 @@
 
 import itertools
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import anyio
 import httpx2
+import mcp_types as types
 from mcp.client.oauth import AuthorizationRequiredError, Challenge
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 
 from host_app.commands.catalogue import unavailable
-from host_app.domain.errors import ServerError
+from host_app.domain.command import Suggestions
+from host_app.domain.errors import RequestRefused, ServerError
 from host_app.domain.server import Route, ServerState
 from host_app.servers.attempt import Attempt, Request, Surroundings
 from host_app.servers.config import ServerConfig
-from host_app.servers.failures import caused_by, causes
+from host_app.servers.failures import caused_by, causes, codes
 from host_app.servers.log import ServerLog
 from host_app.servers.progress import Report
 from host_app.servers.stdio import ProcessEnded
@@ -87,27 +90,41 @@ class Connection:
                     while not self.state.error:
                         await self._moved.wait()
                 why = self.state.error or why
-            raise ServerError(f"{self.state.label}: {why}") from None
+            is_refused = codes(error) & {types.INVALID_PARAMS, types.METHOD_NOT_FOUND}
+            raise (RequestRefused if is_refused else ServerError)(f"{self.state.label}: {why}") from None
+
+    async def complete(self, request: Request[Suggestions]) -> Suggestions:
+        try:
+            return await self.ask(request)
+        except RequestRefused:
+            if not (client := self._attempt.client) or client.server_capabilities.completions is not None:
+                raise
+        self._update(completes=False)  # It never said that it does.
+        return Suggestions()
 
     async def _connect(self) -> tuple[Exception, str]:
         """Tries each route until one works, and returns what ended the connection."""
         entry = self.config.entry
-        routes: list[Route] = [self.state.route, "auto", "sse" if entry and entry.url else "legacy"]
-        failures = []
-        for route in dict.fromkeys(["sse"] if entry and entry.type == "sse" else routes):
+        every: list[Route] = [self.state.route, "auto", "sse" if entry and entry.url else "legacy"]
+        routes: deque[Route] = deque(["sse"] if entry and entry.type == "sse" else dict.fromkeys(every))
+        failures, is_patient = [], False
+        while routes:
             attempt = self._attempt = Attempt(self.config, self._around, self.log, self._update)
             try:
-                await attempt.serve(route)  # type: ignore[arg-type]
+                await attempt.serve(routes.popleft(), is_patient=is_patient)
             except Exception as error:
                 failures.append((error, attempt.worded(error)))
                 if attempt.was_ready or caused_by(error, AuthorizationRequiredError):
                     return failures[-1]
-                if (
-                    attempt.http.last_status not in (400, 404, 405)
-                    if attempt.http
-                    else not caused_by(error, (ProcessEnded, MCPError))
-                ):
+                if attempt.http:
+                    may_be_the_route = attempt.http.last_status in (400, 404, 405)
+                else:
+                    may_be_the_route = caused_by(error, (ProcessEnded, MCPError))
+                if not may_be_the_route:
                     break
+                if attempt.probe_timed_out and codes(error):  # It may be slow to start, and know no legacy handshake.
+                    routes.appendleft("auto")
+                    is_patient = True
         return failures[0 if self._attempt.http else -1]
 
     def _wants_sign_in(self, error: BaseException) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 import httpx2
+import mcp_types as types
+from mcp import InputRequiredRoundsExceededError
 from mcp.client.oauth import OAuthError, PreRegistrationRequiredError
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError
 from pydantic import ValidationError
@@ -25,9 +27,20 @@ def caused_by(error: BaseException, kind: type[BaseException] | tuple[type[BaseE
     return any(isinstance(cause, kind) for cause in causes(error))
 
 
+def codes(error: BaseException) -> set[int]:
+    """Of the protocol errors among its causes."""
+    return {cause.code for cause in causes(error) if isinstance(cause, MCPError)}
+
+
 def explain(error: BaseException) -> str:
     found = list(causes(error))
-    for kinds in (SlashdeskError, OAuthError, httpx2.HTTPError, (TimeoutError, MCPError, ValidationError, OSError)):
+    for kinds in (
+        SlashdeskError,
+        InputRequiredRoundsExceededError,
+        OAuthError,
+        httpx2.HTTPError,
+        (TimeoutError, MCPError, ValidationError, OSError),
+    ):
         if cause := next((cause for cause in found if isinstance(cause, kinds)), None):
             return _sentence(cause)
     return f"It failed with {type(found[0]).__name__}: {found[0]}"
@@ -47,6 +60,10 @@ def _sentence(error: BaseException) -> str:
             return "It did not answer in time."
         case ConnectionClosedError():
             return "The connection closed before it answered."
+        case InputRequiredRoundsExceededError():
+            return f"It still wanted more input after {error.max_rounds} rounds."
+        case MCPError(code=types.UNSUPPORTED_PROTOCOL_VERSION, data={"supported": list(revisions)}):
+            return f"It speaks only revision {', '.join(map(str, revisions[:5]))} of MCP. Look for a newer Slashdesk."
         case MCPError():
             return error.message or f"It answered with error {error.code}."
         case ValidationError():

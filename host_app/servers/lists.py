@@ -13,6 +13,7 @@ from mcp import Client
 from mcp.client.subscriptions import SubscriptionLost
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+from pydantic import ValidationError
 
 from host_app.servers.definitions import prompt_from, resource_from, tool_from
 from host_app.servers.listing import Listing, list_all
@@ -53,13 +54,18 @@ class Lists:
         self._failure = error
         self._wake.set()
 
-    async def follow(self, client: Client, ready: Callable[..., None]) -> None:
-        """Hands the first lists to `ready` and later ones to `update`, until the connection fails."""
+    async def follow(self, client: Client, ready: Callable[..., None], *, has_own_stream: bool) -> None:
+        """Hands the first lists to `ready` and later ones to `update`, until the connection fails.
+
+        Without a stream of its own or a subscription, a server's notifications may never arrive.
+        """
         capabilities = client.server_capabilities
         offered = {kind for kind in _NOTIFICATIONS.values() if getattr(capabilities, kind) is not None}
-        changing = self._announced = {kind for kind in offered if getattr(capabilities, kind).list_changed}
+        changing = {kind for kind in offered if getattr(capabilities, kind).list_changed}
+        is_modern = client.protocol_version in MODERN_PROTOCOL_VERSIONS
+        self._announced = changing if has_own_stream and not is_modern else set()
         async with anyio.create_task_group() as tasks:
-            if changing and client.protocol_version in MODERN_PROTOCOL_VERSIONS:
+            if changing and is_modern:
                 # Listening comes first, so that no change falls between the list and the subscription.
                 listening = anyio.Event()
                 tasks.start_soon(self._listen, client, changing, listening)
@@ -87,6 +93,7 @@ class Lists:
             try:
                 with suppress(SubscriptionLost, TimeoutError):
                     async with client.listen(**wanted) as events:
+                        self._announced = {kind for kind in kinds if getattr(events.honored, f"{kind}_list_changed")}
                         if listening.is_set():
                             self._mark(*kinds)  # Nothing is replayed after a gap.
                         listening.set()
@@ -115,7 +122,7 @@ class Lists:
                 self._fresh_until[kind] = time.monotonic() + (lifetime if lifetime > 0 else unstated)
             except ConnectionClosedError:
                 raise
-            except (MCPError, TimeoutError) as error:
+            except (MCPError, TimeoutError, ValidationError) as error:
                 self._fresh_until[kind] = 0
                 self._problems[kind] = (f"Its {kind} could not be listed. {self._worded(error)}",)
         return fresh | {"problems": tuple(problem for found in self._problems.values() for problem in found)}
@@ -129,10 +136,11 @@ class Lists:
         plain = await list_all(client.list_resources, kind, read)
         try:
             templates = await list_all(client.list_resource_templates, "resourceTemplates", read)
+        except ConnectionClosedError:
+            raise
         except MCPError as error:
-            if error.code != types.METHOD_NOT_FOUND:
-                raise
-            templates = Listing()
+            problem = f"Its resource templates could not be listed. {self._worded(error)}"
+            templates = Listing() if error.code == types.METHOD_NOT_FOUND else Listing((), (problem,), 0)
         return Listing(
             plain.found + templates.found, plain.problems + templates.problems, min(plain.lifetime, templates.lifetime)
         )

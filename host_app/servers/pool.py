@@ -97,7 +97,8 @@ class Pool:
         return await self.connection(tool.server).ask(partial(requests.call_tool, tool.name, arguments), report)
 
     async def complete(self, command: Command, argument: str, value: str, context: Mapping[str, str]) -> Suggestions:
-        return await self.connection(command.server).ask(partial(requests.complete, command, argument, value, context))
+        request = partial(requests.complete, command, argument, value, context)
+        return await self.connection(command.server).complete(request)
 
     async def icon(self, command: Command) -> bytes | None:
         return await load_icon(command.icon, self.states.get(command.server, ServerState("")).origin)

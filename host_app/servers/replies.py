@@ -5,6 +5,7 @@ from contextvars import ContextVar
 from typing import Any
 
 import mcp_types as types
+from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
 _EMPTY: dict[str, dict[str, Any]] = {
@@ -26,10 +27,18 @@ async def keep_raw(message: Any, call_next: Any) -> Any:
     reply = await call_next(message)
     if message.method not in _EMPTY or reply.get("resultType") == "input_required":
         return reply
+    if reply.get("resultType", "complete") != "complete":
+        raise MCPError(types.INTERNAL_ERROR, "It answered with a kind of result that Slashdesk does not know.")
     _kept.get({}).update(reply)
-    if message.method == "tools/list":  # The SDK needs the tools, to mirror their arguments into HTTP headers.
-        return {"tools": [tool for tool in items(reply, "tools") if _is_tool(tool)]} | _REQUIRED
-    return _EMPTY[message.method] | _REQUIRED
+    if message.method != "tools/list":
+        return _EMPTY[message.method] | _REQUIRED
+    # The SDK mirrors marked arguments into HTTP headers, for which it needs those schemas, on every page.
+    tools = [
+        {"name": t["name"], "inputSchema": t["inputSchema"] if "x-mcp-header" in str(t) else {"type": "object"}}
+        for t in filter(_is_tool, items(reply, "tools"))
+    ]
+    cursor = reply.get("nextCursor")
+    return {"tools": tools} | ({"nextCursor": cursor} if isinstance(cursor, str) else {}) | _REQUIRED
 
 
 async def raw(request: Awaitable[object]) -> dict[str, Any]:

@@ -57,6 +57,8 @@ def turns_of(entries: Iterable[Entry], endpoint: Endpoint) -> tuple[list[Turn], 
             turns.append(replace(entry, calls=calls))
             unanswered = {call.id: len(turns) + number for number, call in enumerate(calls)}
             turns += (Result(call.id, (Message("user", Text("The call was not run.")),), True) for call in calls)
+        elif isinstance(entry, Reply) and entry.text and entry.echo:
+            turns.append(entry)
         else:
             turns += sendable(entry)
     return turns, left_out
@@ -68,4 +70,4 @@ def ends_in_own_turn(turns: list[Turn]) -> bool:
         t for t in reversed(turns) if not isinstance(t, Message) or t.text.strip() or isinstance(t.content, Media)
     )
     last = next(spoken, None)
-    return last is None or (isinstance(last, Message) and last.role == "assistant")
+    return last is None or isinstance(last, Reply) or (isinstance(last, Message) and last.role == "assistant")

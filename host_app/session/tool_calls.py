@@ -9,7 +9,7 @@ from typing import Any
 from host_app.domain.command import Call, Command
 from host_app.domain.conversation import ToolCall, ToolUse
 from host_app.domain.endpoint import Endpoint
-from host_app.domain.errors import ServerError
+from host_app.domain.errors import RequestRefused, ServerError
 from host_app.domain.expansion import Raw
 from host_app.domain.finding import worst
 from host_app.domain.server import LIBRARY, ServerState
@@ -75,7 +75,9 @@ class ToolCalls:
         try:
             messages, is_error = await directory.servers.call_tool(offer.tool, arguments, report)
         except ServerError as error:
-            return replace(use, outcome="unanswered", note=str(error))
+            return replace(
+                use, outcome="failed" if isinstance(error, RequestRefused) else "unanswered", note=str(error)
+            )
         done = replace(use, outcome="failed" if is_error else "done")
         if not messages:
             return done

@@ -14,6 +14,7 @@ from host_app.domain.message import estimate_tokens
 from host_app.domain.server import ServerState
 from host_app.domain.text import digest
 from host_app.domain.tool import Tool
+from host_app.session.schemas import as_plain_object
 from host_app.store.approvals import Approvals
 
 
@@ -43,7 +44,7 @@ def screen_tool(tool: Tool) -> Offer:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*__[\w-]+", name, re.ASCII) or len(name) > 64:
         name = f"t_{re.sub(r'[^A-Za-z0-9_-]', '_', name)[-50:]}_{digest(tool.server, tool.name)[:10]}"
     try:
-        (_, description, schema), findings = filter_value([tool.name, tool.description, tool.schema])
+        (_, description, schema), findings = filter_value([tool.name, tool.description, as_plain_object(tool.schema)])
         sent = Tool(tool.server, name, description, schema)
         written = json.dumps(sent[1:], ensure_ascii=False, allow_nan=False)
         return Offer(tool, sent, digest(json.dumps(tool, sort_keys=True)), findings, estimate_tokens(written))

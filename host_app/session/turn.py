@@ -35,6 +35,8 @@ def start_turn(desk: Desk, consent: Consent, chat: Chat, instead_of: int | None 
 async def _take_turn(desk: Desk, consent: Consent, chat: Chat, endpoint: Endpoint) -> None:
     if not await review_imported(consent, chat, endpoint):
         return
+    if chat.options.tools:
+        desk.directory.servers.refresh_expired()
     calls = ToolCalls(desk, consent, chat, endpoint)
     for _ in range(ROUNDS):
         turns, left_out = await asyncio.to_thread(turns_of, iter(chat.entries), endpoint)

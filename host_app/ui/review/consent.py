@@ -66,5 +66,7 @@ class DialogConsent:
             return dialog.answer
         with suppress(SlashdeskError):
             if await open_link(self._parent, question.url, f"{server} asks: “{excerpt(question.message, 600)}”"):
-                return Answer("accept")
+                words = f"{server} is waiting for you to finish on its page."
+                is_done = await answer(Question(self._parent, "Done in the browser?", words, "Continue"))
+                return Answer("accept" if is_done else "cancel")
         return Answer("decline")
