@@ -13,8 +13,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
-from tests.support.desktop import Desktop, wait  # noqa: E402
+from tests.support.desktop import Desktop  # noqa: E402
 from tests.support.display import virtual_display  # noqa: E402
+from tests.support.waiting import wait  # noqa: E402
 
 WIDTH, HEIGHT = 1000, 680
 

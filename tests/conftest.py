@@ -1,4 +1,5 @@
 import os
+import socket
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -44,6 +45,21 @@ def web():
     yield lambda answer, **options: started.append(Web(answer, **options)) or started[-1]
     for server in started:
         server.close()
+
+
+@pytest.fixture
+def unused_port():
+    """Nothing listens on it. It is held, so that the system gives it to no other test; a server may still name it."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
+
+
+@pytest.fixture
+def patient_probe(monkeypatch):
+    """A server that is slow to start may otherwise be spoken to in an older revision than its best."""
+    monkeypatch.setattr("host_app.servers.attempt.PROBE_TIMEOUT", 50)
 
 
 @pytest.fixture

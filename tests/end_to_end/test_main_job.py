@@ -81,10 +81,9 @@ def test_prompt_files_come_change_and_go_without_a_restart(launch, home):
     path = home.write("prompts/standup.md", "---\ntitle: Old\n---\nHi")
     until(lambda: app.offered == ["/library:standup"])
     path.write_text("---\ntitle: New\n---\nHi")
-    until(lambda: app.popup.list.row_at(0).detail == "New")
+    until(lambda: app.offered and app.popup.list.row_at(0).detail == "New")
     path.write_text("---\ntitle: [\n---\nHi")
-    until(lambda: not app.offered)
-    assert "standup.md" in app.window.sidebar.servers.row_at(0).tip
+    until(lambda: not app.offered and "standup.md" in app.window.sidebar.servers.row_at(0).tip)
     path.unlink()
     until(lambda: app.window.sidebar.servers.row_at(0).right == "8 prompts")
 

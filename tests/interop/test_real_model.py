@@ -86,8 +86,10 @@ def test_a_picked_gguf_file_answers_from_a_keyed_child_that_ends_with_the_app(la
     app.pane.use_model(ModelSetup(app.desk).use_file(Path(installed("smol.gguf"))))
     app.type("What is the capital of France?")
     app.press("Return")
-    until(lambda: "Paris" in app.shown or not app.pane.is_busy, 200)
-    assert len(app.pane.chat.entries[-1].text) > 5, app.shown
+    entries = app.pane.chat.entries
+    until(lambda: (len(entries) == 2 and entries[-1].text) or not app.pane.is_busy, 200)
+    assert entries[-1].ending in ("streaming", "complete"), app.shown
+    assert entries[-1].text or entries[-1].tokens  # It samples, so it may say anything, or nothing.
     (child,) = (child for child in psutil.Process().children() if "serve-gguf" in child.cmdline())
     (address,) = (c.laddr for c in child.net_connections() if c.status == "LISTEN")
     assert (child.cmdline(), address.ip) == ([sys.executable, "-P", "-m", "host_app", "serve-gguf"], "127.0.0.1")

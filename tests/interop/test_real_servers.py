@@ -1,17 +1,17 @@
 import json
 import os
-import socket
 import subprocess
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
 
 from host_app.domain.command import Call
 from host_app.domain.finding import worst
-from tests.support.flows import eventually, expand, with_desk
+from tests.support.flows import expand, with_desk
+from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.interop
+pytestmark = [pytest.mark.interop, pytest.mark.timeout(400)]
 QUIET = {"FASTMCP_CHECK_FOR_UPDATES": "off"}
 
 
@@ -38,6 +38,7 @@ def test_the_sqlite_server_also_on_an_sdk_that_the_probe_kills(home, installed, 
     assert (server.protocol, len(server.tools)) == (revision, 6)
 
 
+@pytest.mark.usefixtures("patient_probe")
 def test_the_neo4j_server(home, installed):
     home.add(
         "s", {"command": installed("neo4j/bin/mcp-neo4j-data-modeling"), "args": ["--transport", "stdio"], "env": QUIET}
@@ -45,6 +46,7 @@ def test_the_neo4j_server(home, installed):
     assert expand_all(home)[0].protocol == "2026-07-28"
 
 
+@pytest.mark.usefixtures("patient_probe")
 def test_the_go_sdk_server_against_a_mock_cluster(home, installed, web):
     documents = {
         "/api": {"kind": "APIVersions", "versions": ["v1"]},
@@ -95,21 +97,17 @@ def serving(program, transport, port):
 
 
 @pytest.mark.parametrize(("transport", "path"), [("streamableHttp", "/mcp"), ("sse", "/sse")])
-def test_server_everything_over_http_is_found_by_its_url_and_again_after_it_died(home, installed, transport, path):
+def test_a_url_alone_finds_server_everything_also_after_it_died(home, installed, unused_port, transport, path):
     program = installed("node_modules/.bin/mcp-server-everything")
-    with socket.create_server(("127.0.0.1", 0)) as unused:
-        port = unused.getsockname()[1]
-    home.add("s", {"url": f"http://127.0.0.1:{port}{path}"})
-    first = serving(program, transport, port)
-    first.__enter__()
+    home.add("s", {"url": f"http://127.0.0.1:{unused_port}{path}"})
+    with ExitStack() as running:
+        running.enter_context(serving(program, transport, unused_port))
 
-    @with_desk(home)
-    async def _(desk):
-        try:
+        @with_desk(home)
+        async def _(desk):
             assert "Paris" in (await expand(desk, "/s:args-prompt Paris")).parts[0].message.text
-        finally:
-            first.__exit__(None, None, None)
-        await eventually(lambda: desk.directory.server("s").status == "failed")
-        with serving(program, transport, port):
+            running.close()
+            await eventually(lambda: desk.directory.server("s").status == "failed")
+            running.enter_context(serving(program, transport, unused_port))
             await eventually(lambda: desk.directory.server("s").status == "ready")
             assert "Rome" in (await expand(desk, "/s:args-prompt Rome")).parts[0].message.text

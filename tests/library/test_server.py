@@ -7,6 +7,7 @@ from mcp import Client, StdioServerParameters
 from mcp.shared.exceptions import MCPError
 
 from host_app.library.server import COMPLETIONS_PER_SECOND, Library
+from tests.support.waiting import eventually
 
 
 def complete(client, prompt, name, value, context=None):
@@ -82,8 +83,9 @@ def test_another_host_gets_the_prompts_and_their_changes_over_stdio(home, mode):
             assert len((await client.list_prompts()).prompts) == 8
             task = asyncio.create_task(listen(client, listening := asyncio.Event()))
             await listening.wait()
-            home.write("prompts/team/new.md", "Hello")
-            await asyncio.wait_for(changed.wait(), 20)
+            # Moved in whole, so that the first notification already covers the file.
+            home.write("team/new.md", "Hello").parent.rename(home.path / "prompts/team")
+            await eventually(changed.is_set)
             await task
             assert (await client.get_prompt("team/new")).messages[0].content.text == "Hello"
 

@@ -17,6 +17,7 @@ from host_app.models.draft import Draft
 from host_app.models.failures import Refusal
 from host_app.session.requests import turns_of
 from tests.support.media import b64, png
+from tests.support.waiting import PATIENCE
 from tests.support.web import anthropic_text, anthropic_turn, calls, delta
 
 TOOL = Tool("s", "s__add", "Adds", {"type": "object"})
@@ -150,9 +151,8 @@ def test_a_fault_gives_a_plain_cause_and_keeps_what_came(model, api, turn, cause
     assert "the-key" not in reply.note
 
 
-def test_an_endpoint_that_is_gone_cannot_be_reached(model):
-    model.close()
-    assert "cannot be reached" in ask(model).note
+def test_an_endpoint_that_is_gone_cannot_be_reached(model, unused_port):
+    assert "cannot be reached" in ask(model, url=f"http://127.0.0.1:{unused_port}/v1").note
 
 
 def test_a_short_retry_after_is_waited_out(model):
@@ -187,7 +187,8 @@ def test_a_listing_gives_each_models_context_and_inputs(web):
         {"id": "b", "meta": {"n_ctx": 2048}},
         {"id": "c", "max_model_len": 99},
     ]
-    found = asyncio.run(list_models(Endpoint("p", "openai", web(lambda r: r.reply(200, {"data": listed})).url), "", 5))
+    url = web(lambda request: request.reply(200, {"data": listed})).url
+    found = asyncio.run(list_models(Endpoint("p", "openai", url), "", PATIENCE))
     assert [(m.model, m.context, m.inputs) for m in found] == [
         ("a", 8000, ("image",)),
         ("b", 2048, None),

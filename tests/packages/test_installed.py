@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.desktop import Desktop, wait
+from tests.support.desktop import Desktop
 from tests.support.display import virtual_display
 from tests.support.home import SUPPORT, Home, prompt, text
+from tests.support.waiting import wait
 
 pytestmark = [pytest.mark.packages, pytest.mark.timeout(400)]
 ROOT = Path(__file__).parents[2]

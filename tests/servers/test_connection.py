@@ -1,17 +1,20 @@
 import os
 import subprocess
 import sys
-import time
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from host_app.domain import limits
 from host_app.domain.errors import ServerError
-from tests.support.flows import eventually, expand, with_desk
+from host_app.servers import attempt
+from tests.support.flows import expand, with_desk
 from tests.support.home import prompt, text
 from tests.support.protected import Protected
+from tests.support.waiting import eventually, wait
 
+pytestmark = pytest.mark.usefixtures("patient_probe")
 BASIC = {"prompts": [prompt("p")], "replies": {"p": [text("words")]}}
 ERAS = pytest.mark.parametrize("modern", [False, True], ids=["legacy", "modern"])
 POSIX = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell and signals")
@@ -40,16 +43,22 @@ def test_each_legacy_revision_is_found(home, revision):
 
 
 @pytest.mark.parametrize("fault", ["ignore", "crash"])
-def test_a_server_that_the_probe_harms_connects_and_is_not_probed_again(home, fault):
+def test_a_server_that_the_probe_harms_connects_and_is_not_probed_again(home, monkeypatch, fault):
+    if fault == "ignore":
+        monkeypatch.setattr(attempt, "PROBE_TIMEOUT", 0.1)
+        monkeypatch.setattr(attempt, "time", SimpleNamespace(monotonic=lambda: 1.0))  # The handshake takes no time.
     server = home.server(faults={"server/discover": fault}, **BASIC)
     assert [state(home).status, state(home).status] == ["ready", "ready"]
     assert len(server.got("server/discover")) == 1
 
 
-def test_a_slow_start_is_not_remembered_as_legacy(home):
-    home.server(delays={"start": 2.6}, **BASIC)
+@ERAS
+def test_a_slow_server_is_not_remembered_as_legacy(home, monkeypatch, modern):
+    monkeypatch.setattr(attempt, "PROBE_TIMEOUT", 0.1)
+    server = home.server(modern=modern, delays={"server/discover": 1, "initialize": 0.3}, **BASIC)
     found = state(home)
     assert (found.status, found.route) == ("ready", "auto")
+    assert server.got("initialize")
 
 
 def test_a_remembered_route_gives_way_when_the_server_has_moved_on(home):
@@ -169,10 +178,10 @@ def test_a_crash_is_explained_and_the_server_returns_with_its_subscription(home,
         await eventually(lambda: desk.directory.server("s").status == "ready")
         server.notify(prompts=[prompt("after")])
         await eventually(lambda: desk.directory.catalogue.meanings("/s:after"))
-        assert is_gone(server.got("start")[0]["child"])
+        await eventually(lambda: is_gone(server.got("start")[0]["child"]))
 
     assert len(server.got("prompts/get")) == 1
-    assert all(is_gone(start["pid"]) and is_gone(start["child"]) for start in server.got("start"))
+    wait(lambda: all(is_gone(start["pid"]) and is_gone(start["child"]) for start in server.got("start")))
 
 
 @pytest.mark.parametrize(("fault", "message"), [("ignore", "did not answer in 0.3 s"), ("huge", "limit of 32 MiB")])
@@ -192,13 +201,13 @@ def test_nothing_outlives_the_app_even_after_sigkill(home):
     server = home.server(grandchild=True, **BASIC)
     env = os.environ | {"SLASHDESK_HOME": str(home.path)}
     with subprocess.Popen([sys.executable, "-m", "host_app"], env=env, stderr=subprocess.DEVNULL) as app:
-        while not server.got("prompts/list"):
-            time.sleep(0.02)
-        family = [child.pid for child in psutil.Process(app.pid).children(recursive=True)]
-        app.kill()
+        try:
+            wait(lambda: server.got("prompts/list"))
+            family = [child.pid for child in psutil.Process(app.pid).children(recursive=True)]
+        finally:
+            app.kill()
     assert server.got("start")[0]["child"] in family
-    while not all(map(is_gone, family)):
-        time.sleep(0.02)
+    wait(lambda: all(map(is_gone, family)))
 
 
 def test_hand_edits_apply_and_touch_only_what_changed(home):
@@ -213,7 +222,8 @@ def test_hand_edits_apply_and_touch_only_what_changed(home):
         assert (await expand(desk, "/added:p")).parts
         home.add("added", added.entry | {"disabled": True})
         await eventually(lambda: is_gone(added.got("start")[0]["pid"]))
-        assert (desk.directory.server("added").status, desk.directory.problem) == ("disabled", None)
+        await eventually(lambda: desk.directory.server("added").status == "disabled")
+        assert desk.directory.problem is None
 
     assert len(kept.got("start")) == 1
 
@@ -259,5 +269,6 @@ def test_a_list_whose_subscription_was_refused_is_read_again_on_need(home, monke
     @with_desk(home)
     async def _(desk):
         server.change(prompts=[prompt("new")])
-        desk.directory.servers.refresh_expired()
-        await eventually(lambda: desk.directory.catalogue.meanings("/s:new"))
+        await eventually(
+            lambda: desk.directory.servers.refresh_expired() or desk.directory.catalogue.meanings("/s:new")
+        )

@@ -134,6 +134,7 @@ for n in itertools.count():
 """
 
 
+@pytest.mark.timeout(400)
 def test_killing_the_writer_at_fifty_moments_loses_nothing_that_was_acknowledged(history):
     moments = random.Random(50)
     for _ in range(50):

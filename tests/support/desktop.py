@@ -2,21 +2,14 @@
 
 import os
 import subprocess
-import time
 from contextlib import contextmanager, suppress
 
 from Xlib import XK, X, display, error
 from Xlib.ext import xtest
 
+from tests.support.waiting import wait
+
 _NAMES = {"ctrl": "Control_L", "shift": "Shift_L", "alt": "Alt_L"}
-
-
-def wait(condition, seconds=90, pause=0.02):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition did not come true"
-        time.sleep(pause)
-    return result
 
 
 class Desktop:

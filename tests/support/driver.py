@@ -2,7 +2,6 @@
 
 import asyncio
 import sys
-import time
 from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer, QUrl
@@ -16,6 +15,7 @@ from host_app.store.window_state import load_state
 from host_app.ui.loop import running_loop
 from host_app.ui.review.dialog import ReviewDialog
 from host_app.ui.window import Window
+from tests.support.waiting import PATIENCE, wait
 
 
 @contextmanager
@@ -34,17 +34,20 @@ def spin(seconds):
     loop.exec()
 
 
-def until(condition, seconds=20):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition did not come true"
-        spin(0.004)
-    return result
+def until(condition, seconds=PATIENCE):
+    return wait(condition, seconds, 0.004, spin)
+
+
+def take_turn():
+    """Runs all that asyncio has queued so far. One pass of Qt's loop may end before it gets to that."""
+    passed = []
+    asyncio.get_running_loop().call_soon(passed.append, True)
+    wait(lambda: passed, pause=0, rest=spin)
 
 
 def finish(work):
     task = asyncio.ensure_future(work)
-    until(task.done, 70)
+    until(task.done)
     return task.result()
 
 
@@ -123,7 +126,7 @@ class Driver:
             return not found.isNull() and found.charFormat().anchorHref()
 
         self.pane.transcript.anchorClicked.emit(QUrl(until(find)))
-        spin(0)
+        take_turn()
 
     def dialogs(self, kind=QDialog):
         return [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]
@@ -132,6 +135,8 @@ class Driver:
         """Waits until it shows, has the keys, and takes an answer."""
         dialog = until(lambda: self.dialogs(kind))[-1]
         until(lambda: dialog.isActiveWindow() and getattr(dialog, "is_armed", True))
+        if isinstance(dialog, ReviewDialog):
+            until(lambda: len(dialog.cards) >= len(dialog.review.items))
         return dialog
 
     def review(self, line=""):
@@ -157,7 +162,8 @@ class Driver:
 
     def idle(self):
         """Waits until no request, dialog or reply is under way."""
-        spin(0)
-        until(lambda: not self.pane.is_busy and not self.dialogs() and self.window.isActiveWindow())
+        take_turn()
+        # A dialog exists from before it shows until its answer has been acted on.
+        until(lambda: not self.pane.is_busy and not self.window.findChild(QDialog) and self.window.isActiveWindow())
         if self.pane.chat.entries:
             self.pane.transcript.draw()

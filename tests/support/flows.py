@@ -7,13 +7,6 @@ from host_app.domain.command import Call
 from host_app.store.paths import Paths
 
 
-async def eventually(condition, seconds=30):
-    async with asyncio.timeout(seconds):
-        while not (result := condition()):  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
-    return result
-
-
 async def expand(desk, text):
     line = await desk.directory.read(text)
     return await desk.directory.expand(Call(line.command, line.checked_values()))

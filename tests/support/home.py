@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 SUPPORT = Path(__file__).parent
@@ -26,6 +27,12 @@ def block(role="user", **content):
     return {"role": role, "content": content}
 
 
+def _put(path, data, scratch):
+    """In one step, so that whoever watches the file never reads half of it."""
+    (whole := scratch / "being-written").write_bytes(data)
+    whole.replace(path)
+
+
 class Scripted:
     """Steers one `scripted_server.py`, also while it runs."""
 
@@ -36,8 +43,7 @@ class Scripted:
 
     def change(self, **script):
         self.script |= script
-        self.path.with_suffix(".new").write_text(json.dumps(self.script))
-        self.path.with_suffix(".new").replace(self.path)
+        _put(self.path, json.dumps(self.script).encode(), self.path.parent)
 
     def notify(self, times=1, **script):
         self.change(notify=self.script.get("notify", 0) + times, **script)
@@ -49,6 +55,9 @@ class Scripted:
 
     def params(self, method):
         return [{k: v for k, v in item["params"].items() if k != "_meta"} for item in self.got(method)]
+
+    def was_cancelled(self, request):
+        return request["id"] in [params["requestId"] for params in self.params("notifications/cancelled")]
 
 
 class Home:
@@ -70,12 +79,14 @@ class Home:
     def write(self, name, content):
         path = self.path / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        _put(path, content if isinstance(content, bytes) else content.encode(), self.scratch)
         return path
 
     def stored(self):
         """Every byte that the app has on disk."""
-        return b"".join(path.read_bytes() for path in self.path.rglob("*") if path.is_file())
+        while True:
+            with suppress(FileNotFoundError):  # The app renamed or removed a file meanwhile.
+                return b"".join(path.read_bytes() for path in self.path.rglob("*") if path.is_file())
 
     def run(self, *arguments, env=None, stdin=""):
         """Runs the terminal command as a process."""

@@ -76,7 +76,7 @@ def result_for(script, method, params):
     about = {"capabilities": capabilities, "instructions": "Instructions of the server."}
     if method == "server/discover" and script.get("modern"):
         return {"supportedVersions": [MODERN], **about}
-    if method == "initialize" and not script.get("modern"):
+    if method == "initialize":
         return {"protocolVersion": script.get("revision", "2025-11-25"), "serverInfo": info, **about}
     keys = {"resources/templates/list": "resourceTemplates"} | {
         f"{k}/list": k for k in ("prompts", "resources", "tools")
@@ -114,6 +114,9 @@ def handle(message):
         send({"id": message["id"], "result": {"padding": "x" * 40_000_000}})
     elif fault == "error":
         send({"id": message["id"], "error": {"code": 0, "message": script.get("error", "It went wrong.")}})
+    elif method == "initialize" and script.get("modern"):  # This lets a client whose probe timed out try it again.
+        versions = {"supported": [MODERN], "requested": params["protocolVersion"]}
+        send({"id": message["id"], "error": {"code": -32022, "message": "Unsupported version", "data": versions}})
     elif method == "subscriptions/listen":
         subscriptions.append(meta := {"io.modelcontextprotocol/subscriptionId": message["id"]})
         acknowledged = {"notifications": params["notifications"], "_meta": meta}
@@ -128,11 +131,12 @@ def handle(message):
             send({"id": message["id"], "error": {"code": -32601, "message": "Method not found"}})
 
 
-def notify_when_told():
-    sent, stamp = spec().get("notify", 0), None
+def notify_when_told(sent):
+    stamp = None
     while True:
         time.sleep(0.02)
-        if stamp != (stamp := SPEC.stat().st_mtime_ns):
+        status = SPEC.stat()
+        if stamp != (stamp := (status.st_mtime_ns, status.st_ino)):  # Two quick changes can have the same time.
             script = spec()
         for _ in range(script.get("notify", 0) - sent + script.get("flood", 0)):
             method = f"notifications/{script.get('changed', 'prompts')}/list_changed"
@@ -150,7 +154,7 @@ def main():
     time.sleep(script.get("delays", {}).get("start", 0))
     print(script.get("stdout", ""), end="", flush=True)
     print(script.get("stderr", ""), end="", file=sys.stderr, flush=True)
-    threading.Thread(target=notify_when_told, daemon=True).start()
+    threading.Thread(target=notify_when_told, args=(script.get("notify", 0),), daemon=True).start()
     for line in sys.stdin.buffer:
         log(message := json.loads(line))
         if "method" not in message:

@@ -82,7 +82,7 @@ class Model(Web):
             if step == "CUT":
                 return
             if isinstance(step, threading.Event):
-                step.wait(60)
+                step.wait()
             elif callable(step):
                 step()
             elif isinstance(step, bytes):

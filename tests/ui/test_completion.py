@@ -89,8 +89,7 @@ def test_a_superseded_request_is_cancelled_and_its_answer_never_shows(launch, se
     app.press("Backspace")
     app.type("ys")
     until(lambda: asked(server)[-1:] == ["pys"])
-    cancelled = [params["requestId"] for params in server.params("notifications/cancelled")]
-    assert server.got("completion/complete")[-2]["id"] in cancelled
+    until(lambda: server.was_cancelled(server.got("completion/complete")[-2]))
     server.change(faults={})
     until(lambda: app.offered)
     assert app.offered == ["pyside"]

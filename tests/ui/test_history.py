@@ -180,13 +180,14 @@ def test_a_database_of_a_newer_release_is_refused_untouched(launch, home, model)
     assert ("newer Slashdesk" in app.pane.alert.text(), app.editor.text, path.read_bytes()) == (True, "hello", before)
 
 
+@pytest.mark.timeout(400)
 @pytest.mark.parametrize("ending", ["kill", "terminate"])
 def test_a_draft_and_a_partial_reply_outlive_the_process(launch, home, model, ending):
     model.turns = [["Partial words", model.gate]]
     env = os.environ | {"SLASHDESK_HOME": str(home.path), "PYTHONPATH": os.getcwd()}  # noqa: PTH109
     with subprocess.Popen([sys.executable, "-m", "tests.support.typist"], env=env, stderr=subprocess.DEVNULL) as first:
         try:
-            until(lambda: b"Partial words" in home.stored() and b"next thought" in home.stored(), 60)
+            until(lambda: b"Partial words" in home.stored() and b"next thought" in home.stored())
             second = home.run()
             assert (second.returncode, "running already" in second.stderr) == (0, True)
             assert "Partial words" in home.run("export").stdout

@@ -148,9 +148,7 @@ def test_a_slow_get_can_be_cancelled(launch, server):
     app.press("Return", "Return")
     until(lambda: server.got("prompts/get"))
     app.reject()
-    until(
-        lambda: server.got("prompts/get")[0]["id"] in [p["requestId"] for p in server.params("notifications/cancelled")]
-    )
+    until(lambda: server.was_cancelled(server.got("prompts/get")[0]))
     assert (app.editor.text, len(server.got("prompts/get"))) == ("/s:p bees", 1)
 
 

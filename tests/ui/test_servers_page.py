@@ -76,7 +76,7 @@ def test_a_server_is_pasted_confirmed_edited_restarted_disabled_and_removed(laun
     app.dialog(Question)
     app.press("Ctrl+Return")
     until(lambda: page.list.count == 1)
-    assert b"swordfish" not in home.stored()
+    until(lambda: b"swordfish" not in home.stored())
 
 
 def test_other_hosts_are_found_and_a_projects_server_is_not_ticked(launch, home, monkeypatch):

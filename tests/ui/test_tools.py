@@ -65,7 +65,8 @@ def test_the_review_offers_the_servers_tools_with_their_cost_and_a_switch(launch
     app.click(app.dialog(ToolsDialog).panel.switches["s"])
     app.approve()
     app.say("go")
-    assert (offered(model), app.pane.header.tools.text()) == (["s__add"], "1 tool")
+    assert offered(model) == ["s__add"]
+    until(lambda: app.pane.header.tools.text() == "1 tool")
 
 
 def test_a_call_waits_shows_everything_and_its_result_is_marked_as_data(app, server, model):
@@ -164,9 +165,7 @@ def test_stop_cancels_a_running_call_and_the_history_stays_whole(app, server, mo
     app.click(app.dialog(CallDialog).buttons["once"])
     until(lambda: "50%" in app.shown and app.window.isActiveWindow())
     app.reject()
-    until(
-        lambda: server.got("tools/call")[0]["id"] in [p["requestId"] for p in server.params("notifications/cancelled")]
-    )
+    until(lambda: server.was_cancelled(server.got("tools/call")[0]))
     app.say("never mind")
     assert [role for role, _ in model.said[-4:]] == ["assistant", "tool", "tool", "user"]
 
