@@ -56,19 +56,24 @@ def test_reasoning_left_in_the_text_is_folded_away(model):
     assert reply.reasoning == "Hm"
 
 
-def test_what_a_provider_wants_back_goes_back_to_it_alone(model):
+DETAILS = {"reasoning_details": [{"type": "reasoning.encrypted", "data": "x"}]}
+
+
+@pytest.mark.parametrize(
+    ("came", "returned"), [({"reasoning_content": "Hm"},) * 2, ({"reasoning": "Hm"} | DETAILS, DETAILS)]
+)
+def test_what_a_provider_wants_back_goes_back_to_it_alone(model, came, returned):
     whole = {"function": {"name": "a", "arguments": "{}"}}
     signed = whole | {"id": "one", "extra_content": {"google": {"thought_signature": "sig"}}}
-    details = [{"type": "reasoning.encrypted", "data": "x"}]
-    model.turns = [[delta(reasoning_content="Hm", reasoning_details=details), delta(tool_calls=[signed, whole])]]
+    model.turns = [[delta(**came), delta(tool_calls=[signed, whole])]]
     reply = ask(model)
     assert len({call.id for call in reply.calls}) == 2
     ask(model, Typed("hi"), reply)
     turn = model.bodies[-1]["messages"][2]
-    assert (turn["reasoning_content"], turn["reasoning_details"]) == ("Hm", details)
+    assert {key: value for key, value in turn.items() if key.startswith("reasoning")} == returned
     assert [call.get("extra_content") for call in turn["tool_calls"]] == [signed["extra_content"], None]
     ask(model, Typed("hi"), reply, url=f"{model.url}/other")
-    assert "sig" not in json.dumps(model.bodies[-1])
+    assert not any(word in json.dumps(model.bodies[-1]) for word in ("sig", "reasoning"))
 
 
 def test_anthropic_streams_and_gets_its_thinking_and_results_back(model):
