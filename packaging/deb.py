@@ -63,11 +63,5 @@ def build_deb(folder: Path, version: str, build: Path) -> None:
     facts = {"version": version, "architecture": architecture, "kilobytes": kilobytes}
     (root / "DEBIAN/control").write_text(CONTROL.format(depends=", ".join(dependencies(folder)), **facts))
     run("chmod", "-R", "u=rwX,go=rX", root)
-    run(
-        "dpkg-deb",
-        "--root-owner-group",
-        "-Zxz",
-        "--build",
-        root,
-        folder.parent / f"slashdesk_{version}_{architecture}.deb",
-    )
+    package = folder.parent / f"slashdesk_{version}_{architecture}.deb"
+    run("dpkg-deb", "--root-owner-group", "-Zxz", "--build", root, package)

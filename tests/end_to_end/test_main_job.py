@@ -55,8 +55,7 @@ def test_roles_are_kept_and_nothing_else_of_the_servers_is_sent(launch, home, mo
 def test_a_reply_shows_while_it_streams_and_esc_keeps_what_came(launch, model):
     model.turns = [["First **words**", model.gate, " never"]]
     app = launch()
-    app.type("hello")
-    app.press("Return")
+    app.enter("hello")
     until(lambda: "First words" in app.shown)
     app.press("Esc")
     app.idle()

@@ -18,3 +18,10 @@ def installed(monkeypatch):
         return str(path)
 
     return find
+
+
+@pytest.fixture
+def fastmcp(installed):
+    """The entry that starts `fastmcp_prompts.py`."""
+    script = str(Path(__file__).with_name("fastmcp_prompts.py"))
+    return {"command": installed("fastmcp/bin/python"), "args": [script], "env": {"FASTMCP_CHECK_FOR_UPDATES": "off"}}

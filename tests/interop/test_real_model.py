@@ -36,12 +36,9 @@ def steering(address):
         choice = "none" if is_after_call else "any" if is_anthropic else "required"
         body |= {"temperature": 0, "max_tokens": 16 if is_after_call else 100}
         body["tool_choice"] = {"type": choice} if is_anthropic else choice
-        headers = {
-            name: value for name, value in request.headers.items() if name.lower() not in ("host", "content-length")
-        }
-        with urllib.request.urlopen(
-            urllib.request.Request(address + request.path, json.dumps(body).encode(), headers)
-        ) as answer:
+        headers = dict(item for item in request.headers.items() if item[0].lower() not in ("host", "content-length"))
+        onward = urllib.request.Request(address + request.path, json.dumps(body).encode(), headers)
+        with urllib.request.urlopen(onward) as answer:
             request.reply(content_type=answer.headers["content-type"])
             for line in answer:
                 request.wfile.write(line)
@@ -53,16 +50,13 @@ def steering(address):
 
 @pytest.mark.parametrize("api", ["OPENAI", "ANTHROPIC"])
 def test_a_real_model_streams_a_call_to_a_real_server_denied_once_and_approved_once(
-    launch, home, installed, runtime, web, monkeypatch, api
+    launch, home, fastmcp, runtime, web, monkeypatch, api
 ):
     endpoint, key = runtime
     relay = web(steering(endpoint.base_url.removesuffix("/v1")))
     monkeypatch.setenv(f"{api}_BASE_URL", f"{relay.url}/v1")
     monkeypatch.setenv(f"{api}_API_KEY", key)
-    script = str(Path(__file__).with_name("fastmcp_prompts.py"))
-    home.add(
-        "s", {"command": installed("fastmcp/bin/python"), "args": [script], "env": {"FASTMCP_CHECK_FOR_UPDATES": "off"}}
-    )
+    home.add("s", fastmcp)
     app = launch(model="smol")
     for how, outcome in (("deny", "denied"), ("once", "done")):
         app.press("Ctrl+N")
@@ -84,8 +78,7 @@ def test_a_real_model_streams_a_call_to_a_real_server_denied_once_and_approved_o
 def test_a_picked_gguf_file_answers_from_a_keyed_child_that_ends_with_the_app(launch, installed):
     app = launch()
     app.pane.use_model(ModelSetup(app.desk).use_file(Path(installed("smol.gguf"))))
-    app.type("What is the capital of France?")
-    app.press("Return")
+    app.enter("What is the capital of France?")
     entries = app.pane.chat.entries
     until(lambda: (len(entries) == 2 and entries[-1].text) or not app.pane.is_busy, 200)
     assert entries[-1].ending in ("streaming", "complete"), app.shown

@@ -2,7 +2,6 @@ import json
 import os
 import subprocess
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 import pytest
 
@@ -12,7 +11,6 @@ from tests.support.flows import expand, with_desk
 from tests.support.waiting import eventually
 
 pytestmark = [pytest.mark.interop, pytest.mark.timeout(400)]
-QUIET = {"FASTMCP_CHECK_FOR_UPDATES": "off"}
 
 
 def expand_all(home):
@@ -30,24 +28,22 @@ def expand_all(home):
 
 
 @pytest.mark.parametrize(("name", "revision"), [("sqlite", "2025-11-25"), ("sqlite-old", "2024-11-05")])
-def test_the_sqlite_server_also_on_an_sdk_that_the_probe_kills(home, installed, name, revision):
-    home.add(
-        "s", {"command": installed(f"{name}/bin/mcp-server-sqlite"), "args": ["--db-path", str(home.scratch / "a.db")]}
-    )
+def test_the_sqlite_server_works_also_on_an_sdk_that_the_probe_kills(home, installed, name, revision):
+    program = installed(f"{name}/bin/mcp-server-sqlite")
+    home.add("s", {"command": program, "args": ["--db-path", str(home.scratch / "a.db")]})
     server, _ = expand_all(home)
     assert (server.protocol, len(server.tools)) == (revision, 6)
 
 
 @pytest.mark.usefixtures("patient_probe")
-def test_the_neo4j_server(home, installed):
-    home.add(
-        "s", {"command": installed("neo4j/bin/mcp-neo4j-data-modeling"), "args": ["--transport", "stdio"], "env": QUIET}
-    )
+def test_the_neo4j_servers_prompts_pass_the_filter(home, installed):
+    program = installed("neo4j/bin/mcp-neo4j-data-modeling")
+    home.add("s", {"command": program, "args": ["--transport", "stdio"], "env": {"FASTMCP_CHECK_FOR_UPDATES": "off"}})
     assert expand_all(home)[0].protocol == "2026-07-28"
 
 
 @pytest.mark.usefixtures("patient_probe")
-def test_the_go_sdk_server_against_a_mock_cluster(home, installed, web):
+def test_a_go_sdk_servers_prompts_keep_their_roles(home, installed, web):
     documents = {
         "/api": {"kind": "APIVersions", "versions": ["v1"]},
         "/apis": {"kind": "APIGroupList", "apiVersion": "v1", "groups": []},
@@ -68,9 +64,8 @@ def test_the_go_sdk_server_against_a_mock_cluster(home, installed, web):
     assert (server.protocol, results[0].parts[-1].message.role) == ("2026-07-28", "assistant")
 
 
-def test_fastmcps_typed_arguments_become_fields_and_go_out_as_strings(home, installed):
-    script = str(Path(__file__).with_name("fastmcp_prompts.py"))
-    home.add("s", {"command": installed("fastmcp/bin/python"), "args": [script], "env": QUIET})
+def test_fastmcps_typed_arguments_become_fields_and_go_out_as_strings(home, fastmcp):
+    home.add("s", fastmcp)
 
     @with_desk(home)
     async def _(desk):

@@ -38,9 +38,8 @@ def test_a_file_gives_messages_with_roles_and_defaults():
     ]
 
 
-VALUES = st.lists(st.sampled_from(["```", "````", "~~~", "\n", "<!-- user -->", "{{code}}", "a", " "]), max_size=8).map(
-    "".join
-)
+PIECES = st.sampled_from(["```", "````", "~~~", "\n", "<!-- user -->", "{{code}}", "a", " "])
+VALUES = st.lists(PIECES, max_size=8).map("".join)
 
 
 @given(VALUES, VALUES)

@@ -88,20 +88,11 @@ def test_anthropic_streams_and_gets_its_thinking_and_results_back(model):
     reply = ask(model, api="anthropic")
     assert (reply.text, reply.reasoning, reply.tokens) == ("Hi", "Hm", 22)
     request = model.requests[0]
-    assert (request.path, request.headers["x-api-key"], model.bodies[0]["system"]) == (
-        "/v1/messages",
-        "the-key",
-        "Be brief.",
-    )
+    assert (request.path, request.headers["x-api-key"]) == ("/v1/messages", "the-key")
+    assert model.bodies[0]["system"] == "Be brief."
 
-    ask(
-        model,
-        Typed("hi"),
-        reply,
-        ToolUse(reply.calls[0], "s", "add", "done", messages=(IMAGE,)),
-        Typed("so?"),
-        api="anthropic",
-    )
+    used = ToolUse(reply.calls[0], "s", "add", "done", messages=(IMAGE,))
+    ask(model, Typed("hi"), reply, used, Typed("so?"), api="anthropic")
     _, (_, own), (_, (result, words)) = model.said
     assert own == [
         {"type": "thinking", "thinking": "Hm", "signature": "sig"},
@@ -178,9 +169,8 @@ def test_a_template_that_insists_on_alternating_roles_gets_the_same_texts_as_par
 
 
 def test_a_proxy_is_used_except_for_this_computer(model, web, monkeypatch):
-    proxy = web(
-        lambda request: request.reply(200, {"choices": [{"message": {"content": "By proxy"}, "finish_reason": "stop"}]})
-    )
+    answer = {"choices": [{"message": {"content": "By proxy"}, "finish_reason": "stop"}]}
+    proxy = web(lambda request: request.reply(200, answer))
     monkeypatch.setenv("HTTP_PROXY", proxy.url)
     assert ask(model, url="http://model.invalid/v1").text == "By proxy"
     assert ask(model).text == "A reply."
@@ -194,11 +184,8 @@ def test_a_listing_gives_each_models_context_and_inputs(web):
     ]
     url = web(lambda request: request.reply(200, {"data": listed})).url
     found = asyncio.run(list_models(Endpoint("p", "openai", url), "", PATIENCE))
-    assert [(m.model, m.context, m.inputs) for m in found] == [
-        ("a", 8000, ("image",)),
-        ("b", 2048, None),
-        ("c", 99, None),
-    ]
+    facts = [(m.model, m.context, m.inputs) for m in found]
+    assert facts == [("a", 8000, ("image",)), ("b", 2048, None), ("c", 99, None)]
 
 
 CALLS = (ToolCall("a", "t", "{}"), ToolCall("b", "t", "not json"))

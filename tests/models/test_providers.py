@@ -1,12 +1,8 @@
-import asyncio
-import hashlib
-
 import pytest
 
 from host_app.domain.conversation import Options
 from host_app.domain.endpoint import Endpoint
-from host_app.domain.errors import FileError, ModelError
-from host_app.models.download import download, look_up
+from host_app.domain.errors import FileError
 from host_app.models.providers import Providers
 from host_app.store.credentials import Credentials
 from host_app.store.settings import SettingsFile
@@ -51,11 +47,8 @@ def test_a_saved_model_returns_whole_and_its_key_stays_with_its_address(home):
     path.write_text(original)
     saved.remove(other)
     saved.remove(MINE)
-    assert (saved.choices(), saved.endpoint(Options("mine", "big")), b"opensesame" in home.stored()) == (
-        [],
-        None,
-        False,
-    )
+    assert (saved.choices(), saved.endpoint(Options("mine", "big"))) == ([], None)
+    assert b"opensesame" not in home.stored()
 
 
 @pytest.mark.parametrize(
@@ -66,32 +59,3 @@ def test_broken_settings_are_named_and_never_overwritten(home, text, cause):
     with pytest.raises(FileError, match=cause):
         providers(home).save(MINE)
     assert path.read_text() == text
-
-
-@pytest.mark.parametrize("is_intact", [True, False])
-def test_a_download_resumes_and_is_checked_against_the_hubs_record(web, tmp_path, monkeypatch, is_intact):
-    data = bytes(range(256)) * 1000
-
-    def hub(request):
-        if request.path == "/api/models/org/repo/tree/main":
-            request.reply(
-                200, [{"path": "m.gguf", "size": len(data), "lfs": {"oid": hashlib.sha256(data).hexdigest()}}]
-            )
-        elif request.path != "/storage":
-            request.reply(302, location="/storage")
-        elif request.headers["range"] == "bytes=1000-":
-            request.reply(206, data[1000:] if is_intact else data[:-1000])
-        else:
-            request.reply(200, data[:1000])
-
-    monkeypatch.setenv("HF_ENDPOINT", web(hub).url)
-    record, steps = asyncio.run(look_up("org/repo", "m.gguf")), []
-    with pytest.raises(ModelError, match="broke off"):
-        asyncio.run(download(record, tmp_path, steps.append))
-    if is_intact:
-        assert asyncio.run(download(record, tmp_path, steps.append)).read_bytes() == data
-        assert (steps[0], steps[-1]) == (1000, record.size)
-    else:
-        with pytest.raises(ModelError, match="SHA-256"):
-            asyncio.run(download(record, tmp_path, steps.append))
-        assert list(tmp_path.iterdir()) == []

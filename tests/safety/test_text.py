@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from host_app.domain import limits
 from host_app.safety.secrets import is_sensitive, may_become_secret, redact
 from host_app.safety.text import filter_text
-from tests.support.media import tags
+from tests.support.media import KEY, tags
 
-KEY = "ghp_" + "a1B2" * 9
 PRIVATE_KEY = "-----BEGIN OPENSSH PRIVATE KEY-----\n" + "b3Bl" * 30 + "\n-----END OPENSSH PRIVATE KEY-----"
 TOKENS = [
     *("<|im_start|>", "<|im_end|>", "<|endoftext|>", "<tool_call>", "</tool_response>"),

@@ -6,18 +6,15 @@ import keyring
 import keyring.backend
 import keyring.core
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from host_app.domain.candidate import Candidate
 from host_app.domain.errors import FileError
 from host_app.servers.config import read_servers
 from host_app.servers.roster import Roster
 from host_app.session.server_setup import Fields
-from host_app.store import jsonc
 from host_app.store.credentials import Credentials
+from tests.support.media import KEY
 
-KEY = "ghp_" + "a1B2" * 9
 WRITTEN = """// My servers
 {
   "theme": "mine", /* kept */
@@ -100,33 +97,6 @@ def test_changes_keep_the_users_comments_and_keys(home, roster):
     assert all(piece in text for piece in ("// My servers", "/* kept */", "// The first", "// why", '"theme": "mine"'))
     assert roster.entries() == {"工具": entry | {"env": {"A": "1"}, "disabled": True}}
     assert os.name == "nt" or path.stat().st_mode & 0o077 == 0
-
-
-KEYS = st.sampled_from(["a", "b", 'q"//', "é"])
-OBJECTS = st.recursive(
-    st.integers() | st.sampled_from(["/*", ",}", "\\"]), lambda inner: st.dictionaries(KEYS, inner), max_leaves=6
-)
-
-
-@given(
-    st.dictionaries(KEYS, OBJECTS),
-    st.lists(KEYS, min_size=1, max_size=3),
-    st.none() | OBJECTS,
-    st.sampled_from([None, 2]),
-    st.booleans(),
-)
-def test_an_edit_changes_one_member_and_loses_no_comment_outside_it(document, keys, value, indent, commas):
-    text = json.dumps(document, indent=indent)
-    text = f"// first\n{text[:-1]}{',' * (commas and bool(document))} // last\n}}"
-    table = expected = json.loads(json.dumps(document))
-    for key in keys[:-1]:
-        if not isinstance(table.get(key), dict):
-            table = {} if value is None else table
-            table[key] = {}
-        table = table[key]
-    table.pop(keys[-1], None) if value is None else table.update({keys[-1]: value})
-    edited = jsonc.edited(text, keys, value)
-    assert (jsonc.loads(edited), "// first" in edited, "// last" in edited) == (expected, True, True)
 
 
 class InMemory(keyring.backend.KeyringBackend):

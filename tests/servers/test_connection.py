@@ -17,7 +17,6 @@ from tests.support.waiting import eventually, wait
 pytestmark = pytest.mark.usefixtures("patient_probe")
 BASIC = {"prompts": [prompt("p")], "replies": {"p": [text("words")]}}
 ERAS = pytest.mark.parametrize("modern", [False, True], ids=["legacy", "modern"])
-POSIX = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell and signals")
 
 
 def state(home, name="s"):
@@ -38,7 +37,8 @@ def is_gone(pid):
 @pytest.mark.parametrize("revision", ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"])
 def test_each_legacy_revision_is_found(home, revision):
     server = home.server(revision=revision, **BASIC)
-    assert (state(home).protocol, len(state(home).prompts)) == (revision, 1)
+    found = state(home)
+    assert (found.protocol, len(found.prompts)) == (revision, 1)
     assert set(server.params("initialize")[0]["capabilities"]) == {"elicitation"}
 
 
@@ -123,9 +123,8 @@ def test_a_kept_list_is_shown_only_for_the_same_configuration(home, monkeypatch)
 
 
 def test_noise_is_logged_with_secrets_masked_and_the_connection_works(home):
-    home.server(
-        entry={"env": {"API_KEY": "swordfish"}}, stdout="hello\n", stderr="key is swordfish \x1b[31mred\x07\n", **BASIC
-    )
+    noise = {"stdout": "hello\n", "stderr": "key is swordfish \x1b[31mred\x07\n"}
+    home.server(entry={"env": {"API_KEY": "swordfish"}}, **noise, **BASIC)
 
     @with_desk(home)
     async def log(desk):
@@ -144,18 +143,12 @@ def test_a_server_gets_locale_and_its_own_variables_but_no_keys(home, monkeypatc
     state(home)
     start = server.got("start")[0]
     assert [start["env"].get(name) for name in ("OPENAI_API_KEY", "GITHUB_TOKEN", "MINE")] == [None] * 3
-    assert [start["env"][name] for name in ("LC_TIME", "SSL_CERT_DIR", "A", "B", "N", "T")] == [
-        "C",
-        "C",
-        "C",
-        "d",
-        "3",
-        "true",
-    ]
+    given = {"LC_TIME": "C", "SSL_CERT_DIR": "C", "A": "C", "B": "d", "N": "3", "T": "true"}
+    assert {name: start["env"][name] for name in given} == given
     assert start["cwd"] == str(folder.resolve())
 
 
-@POSIX
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
 def test_a_program_on_the_login_shells_path_is_found(home):
     server = home.server(**BASIC)
     launcher = home.write("bin/launcher", f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
@@ -269,6 +262,5 @@ def test_a_list_whose_subscription_was_refused_is_read_again_on_need(home, monke
     @with_desk(home)
     async def _(desk):
         server.change(prompts=[prompt("new")])
-        await eventually(
-            lambda: desk.directory.servers.refresh_expired() or desk.directory.catalogue.meanings("/s:new")
-        )
+        directory = desk.directory
+        await eventually(lambda: directory.servers.refresh_expired() or directory.catalogue.meanings("/s:new"))

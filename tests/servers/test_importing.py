@@ -123,11 +123,9 @@ def test_the_terminal_shows_then_asks_and_never_touches_the_other_file(home):
     theirs = (home.path / "servers.json").rename(home.scratch / "claude_desktop_config.json")
     before = theirs.read_bytes()
     refused = home.run("import", theirs, stdin="n\n")
-    assert (refused.returncode, "It runs code" in refused.stdout, (home.path / "servers.json").exists()) == (
-        1,
-        True,
-        False,
-    )
+    assert refused.returncode == 1
+    assert "It runs code" in refused.stdout
+    assert not (home.path / "servers.json").exists()
     assert "Added theirs" in home.run("import", theirs, stdin="y\n").stdout
     assert "already here" in home.run("import", theirs, "--yes").stdout
     assert not server.got("start")

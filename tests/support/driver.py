@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer, QUrl
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
 from host_app.app import WiredDesk
 from host_app.store.paths import Paths
@@ -90,6 +90,10 @@ class Driver:
         for key in keys:
             QTest.keySequence(QApplication.focusWidget(), QKeySequence(key))
 
+    def enter(self, text):
+        self.type(text)
+        self.press("Return")
+
     def paste(self, text):
         QApplication.clipboard().setText(text)
         self.press("Ctrl+V")
@@ -139,9 +143,15 @@ class Driver:
             until(lambda: len(dialog.cards) >= len(dialog.review.items))
         return dialog
 
+    def choose_file(self, path):
+        chooser = self.dialog(QFileDialog)
+        self.press("Ctrl+A")
+        self.type(str(path))
+        QTimer.singleShot(0, chooser.accept)
+        self.idle()
+
     def review(self, line=""):
-        self.type(line)
-        self.press("Return")
+        self.enter(line)
         return self.dialog(ReviewDialog)
 
     def approve(self):
@@ -153,8 +163,7 @@ class Driver:
         self.idle()
 
     def say(self, message):
-        self.type(message)
-        self.press("Return")
+        self.enter(message)
         self.idle()
 
     def clear(self):

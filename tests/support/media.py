@@ -1,10 +1,12 @@
-"""Small images and sounds, made from scratch."""
+"""Content made from scratch: small images and sounds, hidden text, and a key that opens nothing."""
 
 import base64
 import io
 import struct
 import wave
 import zlib
+
+KEY = "ghp_" + "a1B2" * 9
 
 
 def png(width=4, height=4, *, header_only=False):

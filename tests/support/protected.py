@@ -16,19 +16,9 @@ class Protected:
         if url.path.startswith("/.well-known/oauth-protected-resource"):
             request.reply(200, {"resource": f"{base}/mcp", "authorization_servers": [base]})
         elif url.path == "/.well-known/oauth-authorization-server":
-            endpoints = {
-                f"{name}_endpoint": f"{base}/{name}"
-                for name in ("authorization", "token", "registration", "revocation")
-            }
-            request.reply(
-                200,
-                {
-                    "issuer": base,
-                    "response_types_supported": ["code"],
-                    "code_challenge_methods_supported": ["S256"],
-                    **endpoints,
-                },
-            )
+            names = ("authorization", "token", "registration", "revocation")
+            supported = {"response_types_supported": ["code"], "code_challenge_methods_supported": ["S256"]}
+            request.reply(200, {"issuer": base} | supported | {f"{name}_endpoint": f"{base}/{name}" for name in names})
         elif url.path == "/registration":
             request.reply(201, json.loads(request.body) | {"client_id": "client"})
         elif url.path == "/authorization":
@@ -44,9 +34,8 @@ class Protected:
         elif url.path != "/mcp":
             request.reply(404)
         elif not self.is_open and request.headers.get("authorization", "").removeprefix("Bearer ") not in self.valid:
-            request.reply(
-                401, www_authenticate=f'Bearer resource_metadata="{base}/.well-known/oauth-protected-resource"'
-            )
+            metadata = f"{base}/.well-known/oauth-protected-resource"
+            request.reply(401, www_authenticate=f'Bearer resource_metadata="{metadata}"')
         else:
             self._serve(request, json.loads(request.body))
 

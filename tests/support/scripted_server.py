@@ -14,6 +14,12 @@ from pathlib import Path
 SPEC = Path(sys.argv[1])
 LOCK = threading.Lock()
 MODERN = "2026-07-28"
+LISTS = {
+    "prompts/list": "prompts",
+    "resources/list": "resources",
+    "resources/templates/list": "resourceTemplates",
+    "tools/list": "tools",
+}
 subscriptions = []
 answers = {}
 
@@ -78,11 +84,8 @@ def result_for(script, method, params):
         return {"supportedVersions": [MODERN], **about}
     if method == "initialize":
         return {"protocolVersion": script.get("revision", "2025-11-25"), "serverInfo": info, **about}
-    keys = {"resources/templates/list": "resourceTemplates"} | {
-        f"{k}/list": k for k in ("prompts", "resources", "tools")
-    }
-    if method in keys:
-        return page(script, keys[method], params.get("cursor"))
+    if method in LISTS:
+        return page(script, LISTS[method], params.get("cursor"))
     if method == "completion/complete":
         offered = script.get("completions", {}).get(params["argument"]["name"], [])
         if isinstance(offered, dict):

@@ -100,12 +100,9 @@ def calls(*made):
     steps = []
     for index, (name, arguments) in enumerate(made):
         written = arguments if isinstance(arguments, str) else json.dumps(arguments)
-        steps.append(
-            delta(tool_calls=[{"index": index, "id": f"id{index}", "function": {"name": name, "arguments": ""}}])
-        )
-        steps += (
-            delta(tool_calls=[{"index": index, "function": {"arguments": half}}]) for half in (written[:3], written[3:])
-        )
+        fragments = [{"id": f"id{index}", "function": {"name": name, "arguments": ""}}]
+        fragments += ({"function": {"arguments": half}} for half in (written[:3], written[3:]))
+        steps += (delta(tool_calls=[{"index": index} | fragment]) for fragment in fragments)
     return steps
 
 

@@ -3,8 +3,8 @@ import pytest
 from host_app.ui.review.question import Question
 from tests.support.driver import until
 from tests.support.home import prompt, text
+from tests.support.media import KEY
 
-KEY = "ghp_" + "a1B2" * 9
 HOLD = {"completion/complete": "hold"}
 
 
@@ -164,8 +164,7 @@ def test_a_server_that_must_not_be_asked_is_not(launch, home, server, reason):
 
 def test_a_secret_goes_to_an_outside_server_only_after_a_question(launch, home, server):
     app = launch()
-    app.type(f"/s:p x {KEY}")
-    app.press("Return")
+    app.enter(f"/s:p x {KEY}")
     assert app.dialog(Question).windowTitle() == "Send a secret to s?"
     app.reject()
     assert not server.got("prompts/get")

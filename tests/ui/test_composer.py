@@ -1,14 +1,8 @@
-import asyncio
-import ssl
-
 import pytest
-import trustme
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QInputMethodEvent
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication
 
 from host_app.commands.builtins import BUILTINS
-from host_app.servers.icons import load_icon
 from host_app.ui.review.dialog import ReviewDialog
 from tests.support.driver import until
 from tests.support.home import prompt, text
@@ -71,8 +65,7 @@ def test_builtins_run_from_the_line_and_the_menu_alike(launch, model):
         app.say("hello")
         start_anew()
         assert (len(app.pane.chat.entries), app.editor.text) == (0, "")
-    app.type("/help")
-    app.press("Return")
+    app.enter("/help")
     assert app.dialog().windowTitle() == "Commands and keys"
 
 
@@ -136,10 +129,7 @@ def test_a_value_comes_whole_from_a_file(launch, home, server):
     app = launch()
     app.say("/s:one")
     app.press("Shift+Tab", "Space")
-    chooser = app.dialog(QFileDialog)
-    app.type(str(path))
-    QTimer.singleShot(0, chooser.accept)
-    app.idle()
+    app.choose_file(path)
     app.review()
     assert sent(server) == {"text": lines}
 
@@ -221,8 +211,7 @@ def test_a_message_is_saved_as_a_prompt_that_runs_at_once(launch):
     app.type("Summarise {{topic}}")
     app.press("Ctrl+Shift+S")
     app.dialog()
-    app.type("brief")
-    app.press("Return")
+    app.enter("brief")
     app.idle()
     until(lambda: app.desk.directory.catalogue.meanings("/brief"))
     app.clear()
@@ -258,35 +247,6 @@ def test_a_prompts_icon_is_shown(launch, home):
     assert until(lambda: app.popup.list.row_at(0).icon).width() == 4
 
 
-def test_an_icon_comes_only_from_data_or_the_servers_own_https_origin(web, tmp_path, monkeypatch):
-    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("127.0.0.1").configure_cert(tls)
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-    bodies = {
-        "/ok": png(),
-        "/svg": b"<svg/>",
-        "/wide": png(4000, 4000, header_only=True),
-        "/big": png() + bytes(300_000),
-    }
-
-    def answer(request):
-        if request.path == "/away":
-            request.reply(302, location=f"{other.url}/ok")
-        else:
-            request.reply(200, bodies[request.path], content_type="image/png")
-
-    own, other, plain = web(answer, tls=tls), web(answer, tls=tls), web(answer)
-    assert asyncio.run(load_icon(f"{own.url}/ok", own.url)) == png()
-    refused = [f"{own.url}{path}" for path in ("/svg", "/wide", "/big", "/away")]
-    refused += [f"{other.url}/ok", own.url.replace("//", "//me:pw@") + "/ok", (tmp_path / "ca.pem").as_uri()]
-    refused.append(f"data:image/jpeg;base64,{b64(png())}")
-    assert [asyncio.run(load_icon(source, own.url)) for source in refused] == [None] * len(refused)
-    assert asyncio.run(load_icon(f"{plain.url}/ok", plain.url)) is None
-    assert other.requests == plain.requests == []
-    assert not any("authorization" in request.headers or "cookie" in request.headers for request in own.requests)
-
-
 def test_tab_goes_from_field_to_field_and_the_form_grows(launch, server):
     app = launch()
     app.type("/s:p ")
@@ -300,7 +260,6 @@ def test_tab_goes_from_field_to_field_and_the_form_grows(launch, server):
 
 
 def test_a_resource_is_recognised_before_punctuation(launch, home):
-    home.server(
-        capabilities={"resources": {}}, resources=[{"uri": "x://a"}], replies={"x://a": [{"uri": "x://a", "text": "A"}]}
-    )
+    replies = {"x://a": [{"uri": "x://a", "text": "A"}]}
+    home.server(capabilities={"resources": {}}, resources=[{"uri": "x://a"}], replies=replies)
     assert launch().review("What is in @s:x://a?").cards[0].source.text == "A"

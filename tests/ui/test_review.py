@@ -7,9 +7,7 @@ from host_app.ui.review import question
 from host_app.ui.review.dialog import ReviewDialog
 from tests.support.driver import until
 from tests.support.home import block, prompt, text
-from tests.support.media import b64, png, tags, wav
-
-KEY = "ghp_" + "a1B2" * 9
+from tests.support.media import KEY, b64, png, tags, wav
 
 
 @pytest.fixture
@@ -44,11 +42,8 @@ def test_a_calm_review_says_where_text_comes_from_and_goes_and_who_wrote_it(laun
     dialog = app.review("/s:p bees")
     assert "scripted_server.py" in dialog.route.text()
     assert f"mock at {model.url[7:]}" in dialog.route.text()
-    assert [chip for chip, _ in dialog.chips.chips][:3] == [
-        "2 messages",
-        "37 characters, about 10 tokens",
-        "No findings",
-    ]
+    chips = [chip for chip, _ in dialog.chips.chips]
+    assert chips[:3] == ["2 messages", "37 characters, about 10 tokens", "No findings"]
     assert tinted(dialog.cards[0].source) == ["bees"]
     assert dialog.cards[1].include.text().startswith("As the assistant")
     assert "adds “Continue.”" in labels(dialog)
@@ -157,8 +152,7 @@ def test_the_result_goes_to_the_conversation_that_it_was_started_in(launch, serv
     app.say("first chat")
     first = app.pane.chat
     server.change(faults={"prompts/get": "hold"})
-    app.type("/s:p bees")
-    app.press("Return")
+    app.enter("/s:p bees")
     until(lambda: server.got("prompts/get"))
     app.press("Ctrl+N")
     server.change(faults={})

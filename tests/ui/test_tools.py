@@ -8,7 +8,7 @@ from host_app.ui.review.source import SourceView
 from host_app.ui.review.tools import ToolsDialog
 from tests.support.driver import finish, until
 from tests.support.home import prompt, text
-from tests.support.media import tags
+from tests.support.media import KEY, tags
 from tests.support.web import calls
 
 ADD = ("s__add", {"n": 2})
@@ -44,8 +44,7 @@ def offered(model):
 
 def propose(app, model, *made):
     model.turns = [calls(*(made or [ADD]))]
-    app.type("go")
-    app.press("Return")
+    app.enter("go")
 
 
 def allow(app, how):
@@ -98,7 +97,10 @@ def test_a_standing_grant_has_its_scope_and_can_be_revoked(app, server, model, h
     app.review("/s:p")
     app.approve()
     propose(app, model)
-    app.idle() if holds_elsewhere else allow(app, "once")
+    if holds_elsewhere:
+        app.idle()
+    else:
+        allow(app, "once")
     assert len(server.got("tools/call")) == 3
     app.desk.approvals.revoke(app.desk.approvals.grants()[0].key)
     propose(app, model)
@@ -147,7 +149,7 @@ def test_a_result_with_a_warning_waits_for_review(app, home, model, is_admitted)
     app.click(app.dialog(CallDialog).buttons["once"])
     assert app.dialog(ReviewDialog).cards[0].source.text == "Added zebra ⟦INST⟧"
     app.press("Alt+R")
-    app.approve() if is_admitted else app.reject()
+    (app.approve if is_admitted else app.reject)()
     assert ("Added zebra" in model.said[-1][1], b"Added zebra" in home.stored()) == (is_admitted, is_admitted)
 
 
@@ -173,8 +175,7 @@ def test_stop_cancels_a_running_call_and_the_history_stays_whole(app, server, mo
 def test_a_call_is_not_repeated_unasked_after_a_lost_connection(app, server, model):
     server.change(faults={"tools/call": "crash"})
     model.turns = [calls(ADD), [model.gate, *calls(ADD)], calls(ADD)]
-    app.type("go")
-    app.press("Return")
+    app.enter("go")
     app.click(app.dialog(CallDialog).buttons["always"])
     until(lambda: "exited with code 3" in app.shown)
     until(lambda: app.desk.directory.server("s").status == "ready")
@@ -187,13 +188,12 @@ def test_a_call_is_not_repeated_unasked_after_a_lost_connection(app, server, mod
 def test_rounds_are_bounded(app, server, model, monkeypatch):
     monkeypatch.setattr(turn, "ROUNDS", 3)
     model.turns = [calls(ADD)] * 10
-    app.type("go")
-    app.press("Return")
+    app.enter("go")
     allow(app, "always")
     assert (len(server.got("tools/call")), "3 rounds" in app.notice) == (3, True)
 
 
-@pytest.mark.parametrize("arguments", [{"n": "key\nghp_" + "a1B2" * 9}, {"password": "Zx81kqpw77Ab"}])
+@pytest.mark.parametrize("arguments", [{"n": f"key\n{KEY}"}, {"password": "Zx81kqpw77Ab"}])
 def test_a_secret_in_the_arguments_outweighs_a_standing_approval(app, model, arguments):
     propose(app, model)
     allow(app, "always")

@@ -25,12 +25,8 @@ def long_chat(app, count):
 
 def test_markdown_is_rendered_and_plain_things_show_as_written(launch, model):
     plain = "List<String> costs $5 and $6, 你好, שלום, 👩\u200d💻"
-    model.turns = [
-        [
-            delta(reasoning="Let me think"),
-            f"# Title\n\n{plain}\n\n1. one\n   - two\n\n| a | b |\n|---|---|\n| c | d |\n",
-        ]
-    ]
+    written = f"# Title\n\n{plain}\n\n1. one\n   - two\n\n| a | b |\n|---|---|\n| c | d |\n"
+    model.turns = [[delta(reasoning="Let me think"), written]]
     app = launch()
     app.say("hi")
     assert plain in app.shown
@@ -95,8 +91,7 @@ def test_the_view_follows_a_reply_only_from_the_bottom(launch, model):
     lines = "".join(f"Line {number}\n\n" for number in range(80))
     model.turns = [[lines, model.gate, lines, "The end"]]
     app = launch()
-    app.type("hi")
-    app.press("Return")
+    app.enter("hi")
     until(lambda: "Line 79" in app.shown)
     view = app.pane.transcript
     bar = view.verticalScrollBar()
@@ -111,8 +106,7 @@ def test_the_view_follows_a_reply_only_from_the_bottom(launch, model):
 def test_a_reply_goes_on_while_another_chat_is_open(launch, model):
     model.turns = [["Begun", model.gate, " and done"]]
     app = launch()
-    app.type("hi")
-    app.press("Return")
+    app.enter("hi")
     until(lambda: "Begun" in app.shown)
     first = app.pane.chat
     app.press("Ctrl+N")
@@ -210,8 +204,7 @@ def test_a_copied_selection_holds_the_text_and_its_rows_but_no_labels(launch, mo
 def test_typing_pasting_and_esc_reach_the_composer_from_the_transcript(launch, model):
     model.turns = [["".join(f"Line {number}\n\n" for number in range(80)), model.gate]]
     app = launch()
-    app.type("hi")
-    app.press("Return")
+    app.enter("hi")
     until(lambda: "Line 79" in app.shown)
     for act in (lambda: app.type("a"), lambda: app.paste("b"), app.reject):
         app.pane.transcript.setFocus()

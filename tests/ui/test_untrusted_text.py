@@ -2,7 +2,7 @@
 
 import pytest
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QColor, QDesktopServices, QTextDocument
+from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextDocument
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from host_app.ui.review.question import Question
@@ -13,8 +13,6 @@ from tests.support.home import prompt, text
 
 @pytest.fixture
 def bait(home, web, qapp):
-    from PySide6.QtGui import QImage
-
     picture = QImage(60, 60, QImage.Format.Format_RGB32)
     picture.fill(QColor("magenta"))
     picture.save(path := (home.scratch / "bait.png").as_posix())

@@ -1,8 +1,5 @@
-import asyncio
-import sys
-
 import pytest
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QAccessible, QColor
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -14,8 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from host_app.ui.launch import report_exceptions
-from host_app.ui.theme import DARK, LIGHT, colours
+from host_app.ui.theme import DARK, LIGHT
 from tests.support.driver import until
 from tests.support.home import prompt, text
 
@@ -44,12 +40,9 @@ def test_text_and_the_edges_of_fields_have_wcag_aa_contrast(theme):
 def assert_usable(window):
     """Each control has a name for a screen reader, and Tab reaches it."""
     kinds = (QAbstractButton, QLineEdit, QComboBox, QAbstractScrollArea)
-    controls = {
-        w
-        for w in window.findChildren(QWidget)
-        if isinstance(w, kinds) and w.isVisible() and w.isEnabled() and w.window() is window
-    }
-    controls = {w for w in controls if not isinstance(w, QScrollArea) and not isinstance(w.parent(), QComboBox)}
+    own = (w for w in window.findChildren(QWidget) if isinstance(w, kinds) and w.window() is window)
+    live = (w for w in own if w.isVisible() and w.isEnabled())
+    controls = {w for w in live if not isinstance(w, QScrollArea) and not isinstance(w.parent(), QComboBox)}
     reached = set()
     for _ in range(3 * len(controls) + 30):
         window.focusNextChild()
@@ -96,48 +89,3 @@ def test_a_link_in_the_transcript_is_reached_by_keyboard(launch, model):
     app.pane.transcript.setFocus()
     app.press("Tab", "Tab", "Return")
     until(lambda: QApplication.clipboard().text() == "hello")
-
-
-def test_the_empty_window_starts_a_prompt_and_names_other_hosts(launch, home, monkeypatch):
-    monkeypatch.setattr("host_app.session.directory.host_files", lambda: [("Cursor", home.path)])
-    app = launch()
-    assert app.pane.welcome.servers.text() == "Import servers from Cursor"
-    app.click(app.pane.welcome.starters[0])
-    assert (app.editor.text, app.editor.hasFocus()) == ("/library:code_review ", True)
-
-
-def test_size_theme_and_zoom_are_remembered_and_the_system_theme_is_followed(launch, monkeypatch):
-    app = launch()
-    hints = QApplication.styleHints()
-    monkeypatch.setattr(hints, "colorScheme", lambda: Qt.ColorScheme.Dark)
-    hints.colorSchemeChanged.emit(Qt.ColorScheme.Dark)
-    assert colours() is DARK
-    app.say("/light")
-    app.press("Ctrl++")
-    app.window.resize(770, 530)
-    app.close()
-    app = launch()
-    hints.colorSchemeChanged.emit(Qt.ColorScheme.Dark)
-    assert (colours(), app.pane.zoom, app.window.size()) == (LIGHT, 1.1, QSize(770, 530))
-
-
-@pytest.mark.qt_no_exception_capture
-@pytest.mark.parametrize("place", ["slot", "task"])
-def test_an_unexpected_exception_is_shown_and_logged_without_private_text(
-    launch, home, model, qt_loop, monkeypatch, place
-):
-    home.server("private-name", entry={"env": {"API_KEY": "private-key"}})
-    app = launch()
-    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
-    report_exceptions(app.window, qt_loop)
-
-    def fail():
-        raise KeyError("private words")
-
-    QTimer.singleShot(0, fail) if place == "slot" else app.window._tasks.start(asyncio.to_thread(fail))
-    until(lambda: "unexpected KeyError" in app.pane.alert.text())
-    app.say("private message")
-    app.say("/diagnostics")
-    copied = QApplication.clipboard().text()
-    assert ("in fail" in copied, "Server 2: ready" in copied, "private" in copied) == (True, True, False)
-    assert "A reply." in app.shown
