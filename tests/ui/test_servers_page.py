@@ -86,8 +86,7 @@ def test_other_hosts_are_found_and_a_projects_server_is_not_ticked(launch, home,
     projects = {str(home.scratch): {"mcpServers": {"project": project.entry}}}
     home.write("user/.claude.json", json.dumps({"mcpServers": {"own": own.entry, "bad": {}}, "projects": projects}))
     app = launch()
-    app.type("/import")
-    app.press("Return")
+    app.enter("/import")
     assert [offer.wanted.isChecked() for offer in app.dialog(ConfirmServers).offers] == [True, False, False]
     app.press("Ctrl+Return")
     until(lambda: status(app, "own") == "ready")
@@ -139,8 +138,7 @@ FORM = {
 def test_a_servers_form_names_it_checks_the_input_and_then_the_result_is_reviewed(launch, home, modern):
     home.server("asker", modern=modern, elicit=FORM, **BASIC)
     app = launch()
-    app.type("/asker:p")
-    app.press("Return")
+    app.enter("/asker:p")
     form = app.dialog(ElicitationDialog)
     assert form.windowTitle() == "asker asks"
     app.type("0")
@@ -151,24 +149,25 @@ def test_a_servers_form_names_it_checks_the_input_and_then_the_result_is_reviewe
     assert json.loads(app.dialog(ReviewDialog).cards[0].source.text) == {"action": "accept", "content": values}
 
 
-@pytest.mark.parametrize(("key", "action"), [("Ctrl+Return", "accept"), ("Esc", "decline")])
-def test_a_servers_page_opens_only_after_its_address_was_shown(launch, home, web, browser, key, action):
+@pytest.mark.parametrize("action", ["accept", "cancel", "decline"])
+def test_a_servers_page_opens_only_after_its_address_was_shown(launch, home, web, browser, action):
     url = web(lambda request: request.reply(200)).url + "/pay"
     home.server("asker", modern=True, elicit={"mode": "url", "message": "Pay", "url": url}, **BASIC)
     app = launch()
-    app.type("/asker:p")
-    app.press("Return")
+    app.enter("/asker:p")
     assert (app.dialog(Question).findChild(SourceView).text, browser) == (url, [])
-    app.press(key)
+    app.press("Esc" if action == "decline" else "Ctrl+Return")
+    if action != "decline":
+        assert app.dialog(Question).windowTitle() == "Done in the browser?"
+        app.press("Ctrl+Return" if action == "accept" else "Esc")
     assert json.loads(app.dialog(ReviewDialog).cards[0].source.text) == {"action": action}
-    assert browser == [url] * (action == "accept")
+    assert browser == [url] * (action != "decline")
 
 
 def test_a_slow_request_shows_its_progress(launch, home):
     home.server(progress=[{"progress": 1, "total": 4, "message": "Reading"}], faults={"prompts/get": "hold"}, **BASIC)
     app = launch()
-    app.type("/s:p")
-    app.press("Return")
+    app.enter("/s:p")
     until(lambda: app.notice == "s: 25% Reading")
     app.reject()
     assert app.notice == ""
