@@ -37,7 +37,7 @@ class Chats:
         return self.history.conversations()
 
     def is_replying(self, conversation: int) -> bool:
-        return any(chat.id == conversation and chat.is_replying for chat in self._open)
+        return any(chat.id == conversation and chat.is_replying for chat in list(self._open))
 
     def open(self, conversation: int | None = None) -> Chat:
         """A new chat for None. One that a view, a reply or a review still holds is the same object again."""
@@ -56,7 +56,7 @@ class Chats:
         """At start: the conversation that had a reply under way or holds the latest draft, if any."""
         self.history.database.may_set_aside = True
         self._deleted.update(erasing.deleted(self.history.database))
-        found = self.history.recover() or self.drafts.latest()
+        found = self.history.recover(self.is_replying) or self.drafts.latest()
         return found if found and found not in self._deleted and self.history.head(found) else None
 
     def rename(self, conversation: int, title: str) -> None:

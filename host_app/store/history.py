@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from host_app.domain.conversation import Conversation, Entry, Options, is_under_way, messages_of, text_of
@@ -96,9 +96,10 @@ class History:
             "UPDATE entries SET unreviewed = NULL WHERE id IN (SELECT value FROM json_each(?))", json.dumps(ids)
         )
 
-    def recover(self) -> int | None:
+    def recover(self, is_live: Callable[[int], bool] = lambda _: False) -> int | None:
         """Closes the entries that were under way when the app last ended. Returns the conversation of the last."""
-        rows = self.database.rows("SELECT id, body, conversation FROM entries WHERE NOT indexed")
+        unclosed = self.database.rows("SELECT id, body, conversation FROM entries WHERE NOT indexed")
+        rows = [row for row in unclosed if not is_live(row[2])]
         for entry_id, body, _ in rows:
             self.replace(Node(entry_id, None, 0, "", None), from_json(json.loads(body)))
         return rows[-1][2] if rows else None

@@ -1,18 +1,27 @@
 """Decodes pictures whose type and size the filter has checked."""
 
+import asyncio
+
 from PySide6.QtCore import QBuffer, QSize, Qt
 from PySide6.QtGui import QImage, QImageReader
 
 
-def thumbnail(data: bytes, largest: QSize, ratio: float) -> QImage:
-    """A null image if it does not decode. May run on any thread."""
+async def thumbnail(data: bytes, largest: QSize, ratio: float) -> QImage:
+    """A null image if it does not decode.
+
+    The header is read on the window's thread. Qt holds a lock for that while it calls into Python, so on another
+    thread it would deadlock with any icon that the window loads meanwhile.
+    """
     buffer = QBuffer()
     buffer.setData(data)
     reader = QImageReader(buffer)
+    if not reader.canRead():
+        return QImage()
     reader.setAutoTransform(True)
     size, room = reader.size(), largest * ratio
     if size.width() > room.width() or size.height() > room.height():
         reader.setScaledSize(size.scaled(room, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1)))
-    image = reader.read()
+    # The thread may outlive this call, and the reader does not keep its buffer alive.
+    image, _ = await asyncio.to_thread(lambda: (reader.read(), buffer))
     image.setDevicePixelRatio(ratio)
     return image

@@ -47,7 +47,7 @@ def launch(desk: Desk) -> int:
     window = Window(desk, state)
     window.show()
     sys.setswitchinterval(SWITCH_INTERVAL)
-    # Servers and history wait until the window has painted and taken a first key, unless they are needed sooner.
+    # All else waits until the composer has painted and taken a first key, unless it is needed sooner.
     loop.started.connect(lambda made: _go_live(app, window, instance, made))
     QTimer.singleShot(_HEAD_START_MS, lambda: _in_turns(_after_first_paint(window)))
     window.closed.connect(loop.running_loop)
@@ -58,8 +58,9 @@ def launch(desk: Desk) -> int:
 
 def _after_first_paint(window: Window) -> Iterator[object]:
     from host_app.ui.loop import running_loop
+    from host_app.ui.startup import furnish
 
-    yield from window.furnish()
+    yield from furnish(window)
     loading = threading.Thread(target=importlib.import_module, args=["asyncio"])
     loading.start()
     while loading.is_alive():
@@ -79,6 +80,8 @@ def _in_turns(steps: Iterator[object]) -> None:
 def _go_live(app: QApplication, window: Window, instance: Instance, loop: asyncio.AbstractEventLoop) -> None:
     from PySide6.QtCore import Qt
     from PySide6.QtGui import QIcon
+
+    from host_app.ui.startup import start
 
     def come_forward() -> None:
         window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
@@ -104,7 +107,7 @@ def _go_live(app: QApplication, window: Window, instance: Instance, loop: asynci
     if sys.platform != "win32":
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(number, window.close)
-    window.start()
+    start(window)
     app.setProperty("life", loop.create_task(live()))  # The loop holds a task only weakly.
 
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import importlib
 import keyword
-from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,11 +11,10 @@ from PySide6.QtGui import QAction, QCloseEvent, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMainWindow
 
 from host_app.commands.builtins import BUILTINS
-from host_app.domain.errors import FileError
 from host_app.domain.later import asyncio
 from host_app.session.desk import Desk
 from host_app.store.window_state import WindowState, save_state
-from host_app.ui.layout import frame, order_by_position, row
+from host_app.ui.layout import frame, row
 from host_app.ui.pane import Pane
 from host_app.ui.tasks import Tasks
 from host_app.ui.theme import apply_theme
@@ -26,17 +23,6 @@ if TYPE_CHECKING:
     from host_app.ui.actions import Actions
     from host_app.ui.sidebar import Sidebar
 
-# Not needed for the first paint, and too slow to load at a key press.
-_LOADED_BESIDE = ("host_app.safety.unicode_rules", "host_app.session.run", "markdown_it")
-# PySide crashes if two threads make its types at once, so these load on the window's thread, one at a time.
-_LOADED_BETWEEN = (
-    "transcript.markdown",
-    "transcript.view",
-    "review.card",
-    "review.consent",
-    "composer.form",
-    "actions",
-)
 _ROLES = {"settings": QAction.MenuRole.PreferencesRole, "quit": QAction.MenuRole.QuitRole}
 
 
@@ -51,9 +37,9 @@ class Window(QMainWindow):
         self._side.setFixedWidth(240)
         self.commands: dict[str, QAction] = {}
         self._theme, self.pane.zoom = state.theme, state.zoom
-        self._tasks = Tasks(self, self.pane.composer.complain)
-        self._page = frame("page", row(self._side, self.pane, gap=0, grow=self.pane))
-        self.setCentralWidget(self._page)
+        self.tasks = Tasks(self, self.pane.composer.complain)
+        self.page = frame("page", row(self._side, self.pane, gap=0, grow=self.pane))
+        self.setCentralWidget(self.page)
         self.setWindowTitle("Slashdesk")
         self.setMinimumSize(self.screen().availableSize().boundedTo(QSize(760, 520)))
         if not self.restoreGeometry(QByteArray.fromBase64(state.geometry.encode())):
@@ -61,7 +47,6 @@ class Window(QMainWindow):
         self._add_menus()
         self.pane.builtin_chosen.connect(self.run)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_scheme)
-        desk.directory.changed.connect(self._servers_changed)
         self.pane.focus_composer()
 
     @cached_property
@@ -84,31 +69,22 @@ class Window(QMainWindow):
 
         return Actions(self)
 
-    def furnish(self) -> Iterator[object]:
-        """Adds what the first paint went without, in steps between which a key can be taken."""
-        yield self.pane.header, self.pane.welcome
-        yield importlib.import_module("host_app.domain.conversation")
-        yield self.desk.chats
-        yield self.sidebar
-        order_by_position(self._page)
-
-    def start(self) -> asyncio.Task[None]:
-        """All that can wait until the window shows."""
+    def follow_desk(self) -> None:
+        """From now on it shows how the chats and servers change. That needs the event loop."""
         self.desk.chats.changed.connect(self._chats_changed)
         self.desk.chats.failed.connect(self.pane.composer.complain)
-        task = self._tasks.start(self._start())
-        self.desk.directory.start(elicit=lambda question: self.pane.sending.consent.elicit(question), after=task)
-        return task
+        self.desk.directory.changed.connect(self._servers_changed)
+        self._servers_changed()
 
     def run(self, name: str, *arguments: object) -> None:
-        with self._tasks.reporting():
+        with self.tasks.reporting():
             if work := getattr(self._actions, name + "_" * keyword.iskeyword(name))(*arguments):
-                self._tasks.start(work)
+                self.tasks.start(work)
 
     def open_chat(
         self, conversation: int | None, entry: int | None = None, sought: str = "", *, is_first: bool = False
     ) -> None:
-        with self._tasks.reporting():
+        with self.tasks.reporting():
             chat = self.desk.chats.open(conversation)
             number = chat.reveal(entry) if entry else None
             self.pane.show_chat(chat, is_first=is_first)
@@ -130,44 +106,6 @@ class Window(QMainWindow):
         self.is_closed = True
         self.closed.emit()
 
-    async def _start(self) -> None:
-        desk, pane = self.desk, self.pane
-        self._servers_changed()
-        unfinished = None
-        try:
-            unfinished = await asyncio.to_thread(desk.chats.unfinished)
-        except FileError as error:
-            pane.show_alert("history", str(error))
-        with self._tasks.reporting():
-            await asyncio.to_thread(lambda: desk.settings.current)
-        if unfinished:
-            await self._load_the_rest()
-        if not pane.chat.nodes and not pane.is_busy:
-            is_untouched = not pane.composer.editor.text
-            self.open_chat(unfinished, is_first=True) if unfinished and is_untouched else pane.draft.show(
-                None, is_first=True
-            )
-        pane.refresh_model()
-        self.sidebar.chats.refresh()
-        self.sidebar.chats.erase()
-        await self._load_the_rest()
-        pane.welcome.show_hosts(await asyncio.to_thread(desk.directory.other_hosts))
-
-    async def _load_the_rest(self) -> None:
-        for module in _LOADED_BESIDE:
-            await asyncio.to_thread(importlib.import_module, module)
-        for module in _LOADED_BETWEEN:
-            importlib.import_module(f"host_app.ui.{module}")
-            await asyncio.sleep(0.005)
-        # PySide loads a whole family of types for each of the first two.
-        for first_use in (
-            self.style,
-            self.sidebar.servers.verticalScrollBar().parentWidget,
-            lambda: self.pane.composer.suggester.popup.sizeHint(),
-        ):
-            first_use()
-            await asyncio.sleep(0.005)
-
     def _add_menus(self) -> None:
         menus = {name: self.menuBar().addMenu(f"&{name}") for name in dict.fromkeys(b.menu for b in BUILTINS)}
         for builtin in BUILTINS:
@@ -182,13 +120,13 @@ class Window(QMainWindow):
         self.set_theme(self._theme)
 
     def _chats_changed(self) -> None:
-        if self._tasks.is_alive:
+        if self.tasks.is_alive:
             title, self.sidebar.chats.current = self.pane.chat.title, self.pane.chat.id
             self.setWindowTitle(f"{title.replace('[*]', '[ * ]')} – Slashdesk" if title else "Slashdesk")
 
     def _servers_changed(self) -> None:
-        if self._tasks.is_alive:
+        if self.tasks.is_alive:
             catalogue = self.desk.directory.catalogue
             self.sidebar.show_servers(list(catalogue.servers.values()))
             self.pane.show_alert("servers", self.desk.directory.problem or "")
-            self._tasks.start(asyncio.to_thread(catalogue.slash_index.prepare))
+            self.tasks.start(asyncio.to_thread(catalogue.slash_index.prepare))

@@ -56,7 +56,8 @@ def application():
     from host_app.ui.launch import SWITCH_INTERVAL, _application
     from host_app.ui.theme import apply_theme
 
-    app = _application(Paths.inside(Path(tempfile.mkdtemp())))
+    with scratch_home() as home:
+        app = _application(Paths.inside(home.path))
     apply_theme("light")
     sys.setswitchinterval(SWITCH_INTERVAL)
     return app

@@ -121,6 +121,7 @@ def test_wiring_the_window_loads_nothing_slow():
     code = "import sys, host_app.app, host_app.ui.window; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"asyncio", "mcp", "pydantic", "httpx", "markdown_it", "pygments", "regex", "keyring"}
+    assert "host_app.session.chats" not in loaded
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

@@ -2,6 +2,7 @@ import json
 
 from PySide6.QtWidgets import QApplication
 
+from host_app.ui import startup
 from tests.support.driver import until
 from tests.support.home import prompt, text
 
@@ -91,7 +92,7 @@ def test_a_hung_or_broken_server_holds_nothing_up(launch, home, model):
     home.server("hung", delays={"start": 100})
     home.add("broken", {"command": "no-such-program"})
     app = launch(connect=False)
-    app.window.start()
+    startup.start(app.window)
     app.review("/library:tech_qa why?")
     app.approve()
     assert len(model.said) == 3

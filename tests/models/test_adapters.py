@@ -76,6 +76,44 @@ def test_what_a_provider_wants_back_goes_back_to_it_alone(model, came, returned)
     assert not any(word in json.dumps(model.bodies[-1]) for word in ("sig", "reasoning"))
 
 
+def test_the_fragments_of_a_signed_reasoning_go_back_as_one(model):
+    fragments = [{"text": "H"}, {"text": "m"}, {"signature": "sig", "text": ""}, {"text": "Next"}]
+    streamed = [delta(reasoning_details=[{"type": "reasoning.text"} | fragment]) for fragment in fragments]
+    model.turns = [[*streamed, *calls(("a", {}))]]
+    ask(model, Typed("hi"), ask(model))
+    assert model.bodies[-1]["messages"][2]["reasoning_details"] == [
+        {"type": "reasoning.text", "text": "Hm", "signature": "sig"},
+        {"type": "reasoning.text", "text": "Next"},
+    ]
+
+
+@pytest.mark.parametrize(("host", "reasonings"), [("api.deepseek.com", ["", "Hm"]), ("other.example", [None, None])])
+def test_only_deepseek_gets_a_reasoning_with_every_turn_of_the_assistant(host, reasonings):
+    endpoint = Endpoint("p", "openai", f"https://{host}", "m")
+    openai.feed(draft := Draft(endpoint), delta("stop", content="Yes", reasoning_content="Hm"))
+    entries = [Typed("a"), Reply("No", "another model", "complete"), Typed("b"), draft.reply("complete"), Typed("c")]
+    messages = openai.body(endpoint, Request("", turns_of(entries, endpoint)[0], [TOOL]), alternate=False)["messages"]
+    assert [message.get("reasoning_content") for message in messages[1::2]] == reasonings
+    assert [message["content"] for message in messages] == ["a", "No", "b", "Yes", "c"]
+    assert not any("tool_calls" in message for message in messages)
+
+
+@pytest.mark.parametrize("reason", ["abort", "repetition", "insufficient_system_resource"])
+def test_a_reply_that_the_provider_broke_off_says_so_and_calls_nothing(reason):
+    draft = Draft(Endpoint("p", "openai", "", "m"))
+    for event in (*calls(("a", {})), delta(reason)):
+        openai.feed(draft, event)
+    assert (reply := draft.reply("complete")).calls == ()
+    assert "The provider" in reply.note
+
+
+def test_a_reply_past_the_limit_is_ended_with_a_message_that_names_it(model):
+    model.turns = [["x" * 100_000] * 100]
+    reply = ask(model)
+    assert (reply.ending, "2,000,000" in reply.note) == ("failed", True)
+    assert 1_900_000 <= len(reply.text) <= 2_100_000
+
+
 def test_anthropic_streams_and_gets_its_thinking_and_results_back(model):
     thinking = (
         {"type": "thinking", "thinking": ""},
@@ -119,6 +157,8 @@ def refusing(status, body, **headers):
         ),
         ("anthropic", refusing(400, {"error": {"message": "prompt is too long: 9 > 8"}}), "nothing was trimmed", ""),
         ("openai", refusing(429, {}, retry_after="120"), "Retry in 120 s", ""),
+        ("openai", refusing(403, {"error": {"message": "Flagged"}}), "does not allow this request", ""),
+        ("openai", refusing(400, {"error": {"message": "Failed", "metadata": {"raw": "Why"}}}), "Failed: Why", ""),
         ("openai", refusing(404, b"<h1>No</h1>"), "no model m", ""),
         ("openai", refusing(500, {"error": "image input is not supported"}), "did not take an image", ""),
         ("openai", refusing(307, b"", location="/elsewhere"), "HTTP 307", ""),
@@ -137,7 +177,7 @@ def refusing(status, body, **headers):
             "Half",
         ),
     ],
-    ids=range(17),
+    ids=range(19),
 )
 def test_a_fault_gives_a_plain_cause_and_keeps_what_came(model, api, turn, cause, kept):
     model.turns = [turn]

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 from host_app.app import WiredDesk
 from host_app.store.paths import Paths
 from host_app.store.window_state import load_state
+from host_app.ui import startup
 from host_app.ui.loop import running_loop
 from host_app.ui.review.dialog import ReviewDialog
 from host_app.ui.window import Window
@@ -60,12 +61,12 @@ class Driver:
         self.window.show()
         self.window.activateWindow()
         until(self.editor.hasFocus)
-        list(self.window.furnish())
+        list(startup.furnish(self.window))
         if connect:
             self.connect()
 
     def connect(self):
-        finish(self.window.start())
+        finish(startup.start(self.window))
         finish(self.desk.directory.settled())
 
     def close(self):

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from host_app.__main__ import main
-from host_app.ui.window import Window
+from host_app.ui import startup
 
-start = Window.start
+start = startup.start
 
 
 def start_and_type(window):
@@ -21,6 +21,6 @@ def start_and_type(window):
     start(window).add_done_callback(type_)
 
 
-Window.start = start_and_type
+startup.start = start_and_type
 sys.argv[1:] = ["--model", "mock"]
 sys.exit(main())

@@ -3,6 +3,7 @@ from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtWidgets import QApplication
 
 from host_app.commands.builtins import BUILTINS
+from host_app.ui import startup
 from host_app.ui.review.dialog import ReviewDialog
 from tests.support.driver import until
 from tests.support.home import prompt, text
@@ -48,7 +49,7 @@ def test_an_unknown_command_is_never_sent_but_a_doubled_slash_is(launch, model):
 def test_the_highlight_stays_put_when_more_prompts_arrive(launch, home):
     late = home.server("a", prompts=[prompt("code")], faults={"prompts/list": "hold"})
     app = launch(connect=False)
-    app.window.start()
+    startup.start(app.window)
     app.type("/code")
     until(lambda: "/library:code_review" in app.offered)
     app.press("Down")

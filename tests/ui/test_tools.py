@@ -52,6 +52,14 @@ def allow(app, how):
     app.idle()
 
 
+def test_a_call_that_the_server_refuses_outright_is_known_to_have_done_nothing(app, server, model):
+    server.change(replies={})
+    propose(app, model)
+    allow(app, "once")
+    assert app.pane.chat.entries[-2].outcome == "failed"
+    assert "its arguments are wrong" in model.said[-1][1]
+
+
 def test_the_review_offers_the_servers_tools_with_their_cost_and_a_switch(launch, server, model):
     app = launch()
     dialog = app.review("/s:p")

@@ -46,7 +46,7 @@ def test_an_exception_is_shown_and_logged_without_private_text(launch, home, mod
     def fail():
         raise KeyError("private words")
 
-    QTimer.singleShot(0, fail) if place == "slot" else app.window._tasks.start(asyncio.to_thread(fail))
+    QTimer.singleShot(0, fail) if place == "slot" else app.window.tasks.start(asyncio.to_thread(fail))
     until(lambda: "unexpected KeyError" in app.pane.alert.text())
     app.say("private message")
     app.say("/diagnostics")

@@ -202,7 +202,7 @@ class Suggester:
             from host_app.ui.images import thumbnail
 
             if data := await self._desk.directory.servers.icon(command):
-                self._icons[key] = thumbnail(data, QSize(16, 16), self.popup.devicePixelRatio())
+                self._icons[key] = await thumbnail(data, QSize(16, 16), self.popup.devicePixelRatio())
                 self.popup.list.viewport().update()
 
         if command.icon and key not in self._icons:

@@ -1,7 +1,5 @@
 """One message in the review: its role, all of its content, its findings, and what can be done to it."""
 
-import asyncio
-
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QFrame, QWidget
@@ -84,7 +82,7 @@ class Card(QFrame):
         picture.setContentsMargins(4, 2, 4, 2)
 
         async def decode() -> None:
-            image = await asyncio.to_thread(thumbnail, media.data, QSize(560, 320), self.devicePixelRatio())
+            image = await thumbnail(media.data, QSize(560, 320), self.devicePixelRatio())
             if image.isNull():
                 self._error.show_text("This image cannot be shown. Leave it out unless you know what it holds.")
             else:

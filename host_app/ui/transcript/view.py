@@ -1,6 +1,5 @@
 """The transcript: one text document that holds a sliding range of the conversation."""
 
-import asyncio
 from collections.abc import Callable
 from typing import Any
 
@@ -268,7 +267,7 @@ class Transcript(QTextBrowser):
         name = f"picture:{hash(data)}"
 
         async def decode() -> None:
-            self._pictures[name] = await asyncio.to_thread(thumbnail, data, QSize(420, 280), self.devicePixelRatio())
+            self._pictures[name] = await thumbnail(data, QSize(420, 280), self.devicePixelRatio())
             self.draw(lambda piece: piece.data == data)
 
         if name not in self._pictures:

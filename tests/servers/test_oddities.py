@@ -1,0 +1,145 @@
+"""Servers that keep to the specification in unusual ways, or nearly keep to it."""
+
+import json
+
+import pytest
+
+from host_app.domain.errors import ServerError
+from host_app.servers import attempt, lists
+from tests.support.flows import expand, with_desk
+from tests.support.home import prompt, text
+from tests.support.waiting import eventually
+
+MODERN = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+
+
+def tool(name, **more):
+    return {"name": name, "inputSchema": {"type": "object"}, **more}
+
+
+@pytest.fixture
+def by_http(home, web):
+    """`answer(method, params, headers)` gives a result or an error. There are no sessions and no streams."""
+
+    def add(answer):
+        def serve(request):
+            message = json.loads(request.body or "{}")
+            if "id" not in message:
+                return request.reply(202 if message else 405)
+            reply = answer(message["method"], message.get("params", {}), request.headers)
+            key, status = ("error", 400) if "code" in reply else ("result", 200)
+            return request.reply(status, {"jsonrpc": "2.0", "id": message["id"], key: reply})
+
+        home.add("s", {"url": web(serve).url})
+
+    return add
+
+
+def test_odd_tool_schemas_cost_a_legacy_server_nothing(home):
+    odd = [tool("a", outputSchema={"type": "array"}), tool("b", inputSchema={"type": "object", "properties": []})]
+    home.server(capabilities={"prompts": {}, "tools": {}}, prompts=[prompt("p")], tools=odd)
+
+    @with_desk(home)
+    async def _(desk):
+        state = desk.directory.server("s")
+        assert (state.status, len(state.prompts), len(state.tools)) == ("ready", 1, 2)
+
+
+def test_a_slow_server_that_knows_no_legacy_handshake_connects(home, monkeypatch):
+    monkeypatch.setattr(attempt, "PROBE_TIMEOUT", 0.1)
+    home.server(modern=True, delays={"server/discover": 1}, faults={"initialize": "error"})
+
+    @with_desk(home)
+    async def _(desk):
+        assert desk.directory.server("s").protocol == "2026-07-28"
+
+
+def test_an_unknown_kind_of_result_is_an_error(home):
+    home.server(modern=True, prompts=[prompt("p")], replies={"p": {"resultType": "task", "messages": [text("hi")]}})
+
+    @with_desk(home)
+    async def _(desk):
+        with pytest.raises(ServerError, match="kind of result"):
+            await expand(desk, "/s:p")
+
+
+def test_resources_stay_when_their_templates_cannot_be_listed(home):
+    listed = [{"uri": "note://a", "name": "a"}]
+    home.server(capabilities={"resources": {}}, resources=listed, faults={"resources/templates/list": "error"})
+
+    @with_desk(home)
+    async def _(desk):
+        state = desk.directory.server("s")
+        assert len(state.resources) == 1
+        assert "templates could not be listed" in state.problems[0]
+
+
+def test_the_first_revision_completes_without_declaring_it(home):
+    home.server(
+        revision="2024-11-05", capabilities={"prompts": {}}, prompts=[prompt("p", "a")], completions={"a": ["x"]}
+    )
+    assert home.json("complete", "/s:p ")["values"] == ["x"]
+
+
+def test_a_server_of_the_first_revision_that_cannot_complete_is_asked_once(home, by_http):
+    def answer(method, *_):
+        info = {"serverInfo": {"name": "s", "version": "1"}, "capabilities": {"prompts": {}}}
+        known = {
+            "initialize": {"protocolVersion": "2024-11-05", **info},
+            "prompts/list": {"prompts": [prompt("p", "a")]},
+        }
+        return known.get(method, {"code": -32601, "message": "Method not found"})
+
+    by_http(answer)
+
+    @with_desk(home)
+    async def _(desk):
+        (command,) = desk.directory.server("s").prompts
+        assert (await desk.directory.servers.complete(command, "a", "", {})).values == ()
+        assert not desk.directory.server("s").completes
+
+
+def test_a_list_expires_when_its_server_has_no_way_to_announce_changes(home, by_http, monkeypatch):
+    monkeypatch.setattr(lists, "_UNSTATED_LIFETIME", 0)
+    prompts = [prompt("a")]
+    info = {"serverInfo": {"name": "s", "version": "1"}, "capabilities": {"prompts": {"listChanged": True}}}
+    known = {"initialize": {"protocolVersion": "2025-11-25", **info}, "prompts/list": {"prompts": prompts}}
+    by_http(lambda method, *_: known.get(method, {"code": -32000, "message": "Bad request"}))
+
+    @with_desk(home)
+    async def _(desk):
+        prompts.append(prompt("b"))
+        desk.directory.servers.refresh_expired()
+        assert await eventually(lambda: len(desk.directory.server("s").prompts) == 2)
+
+
+def test_a_tool_on_a_later_page_gets_its_header_after_that_was_renamed(home, by_http):
+    wanted = ["Region"]
+
+    def answer(method, params, headers):
+        if method == "server/discover":
+            return MODERN | {"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}}
+        if method == "tools/list":
+            schema = {"type": "object", "properties": {"r": {"type": "string", "x-mcp-header": wanted[-1]}}}
+            later = {"tools": [tool("b", inputSchema=schema)]}
+            return MODERN | (later if params.get("cursor") else {"tools": [tool("a")], "nextCursor": "2"})
+        if headers.get(f"Mcp-Param-{wanted[-1]}") != "north":
+            return {"code": -32020, "message": "Header mismatch"}
+        return MODERN | {"content": [{"type": "text", "text": "Done"}]}
+
+    by_http(answer)
+
+    @with_desk(home)
+    async def _(desk):
+        wanted.append("Zone")
+        messages, _ = await desk.directory.servers.call_tool(desk.directory.server("s").tools[1], {"r": "north"}, print)
+        assert messages[0].text == "Done"
+
+
+def test_a_server_of_a_later_revision_is_named_as_that(home, by_http):
+    versions = {"supported": ["2099-01-01"], "requested": "2026-07-28"}
+    by_http(lambda *_: {"code": -32022, "message": "Unsupported", "data": versions})
+
+    @with_desk(home)
+    async def _(desk):
+        assert "only revision 2099-01-01" in desk.directory.server("s").error
