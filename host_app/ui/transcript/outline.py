@@ -36,11 +36,11 @@ class Outline:
     def before(self, key: Key, weight: float) -> Key:
         """The key about that many lines above."""
         number, index = min(key, self.end)
+        pieces = self.pieces(number) if index else []
         while weight > 0 and (number, index) > (0, 0):
             if index == 0:
                 number -= 1
-                index = len(self.pieces(number))
-            pieces = self.pieces(number)
+                index = len(pieces := self.pieces(number))
             index = min(index, len(pieces)) - 1
             weight -= pieces[index].weight
         return number, index

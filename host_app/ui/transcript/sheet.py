@@ -21,6 +21,14 @@ class Placed(NamedTuple):
     length: int
 
 
+def _length_before_kept(remaining: list[Placed], kept: set[Key]) -> int:
+    """Takes those pieces off the list, whose end is the document's start."""
+    length = 0
+    while remaining and remaining[-1].key not in kept:
+        length += remaining.pop().length
+    return length
+
+
 class Sheet:
     def __init__(self, document: QTextDocument, writer: Writer) -> None:
         self.placed: list[Placed] = []
@@ -31,32 +39,39 @@ class Sheet:
         """Writes only the pieces that differ, so a selection elsewhere survives."""
         old = {placed.key: placed for placed in self.placed}
         kept = {key for key, piece in wanted if key in old and old[key].piece == piece and not is_stale(piece)}
-        cursor = QTextCursor(self._document)
         remaining = list(reversed(self.placed))
         self.placed = []
+        at, fresh = 0, list[tuple[Key, Piece]]()
+        for key, piece in wanted:
+            if key in kept:
+                at = self._replace(at, _length_before_kept(remaining, kept), fresh)
+                self.placed.append(remaining.pop())
+                at, fresh = at + self.placed[-1].length, []
+            else:
+                fresh.append((key, piece))
+        self._replace(at, _length_before_kept(remaining, kept), fresh)
+
+    def _replace(self, at: int, doomed: int, fresh: Sequence[tuple[Key, Piece]]) -> int:
+        """Returns the position after what it wrote."""
+        if not doomed and not fresh:
+            return at
+        cursor = QTextCursor(self._document)
+        cursor.setPosition(at)
         # Qt lays out all that lies between the changes of one edit block, so each run of changes gets its own.
         cursor.beginEditBlock()
-        for key, piece in (*wanted, (None, None)):
-            doomed = 0
-            while remaining and remaining[-1].key not in kept:
-                doomed += remaining.pop().length
-            if doomed:
-                # An empty block would take on the format of what is removed after it.
-                block, characters = cursor.blockFormat(), cursor.blockCharFormat()
-                cursor.setPosition(cursor.position() + doomed, QTextCursor.MoveMode.KeepAnchor)
-                cursor.removeSelectedText()
-                cursor.setBlockFormat(block)
-                cursor.setBlockCharFormat(characters)
-            start = cursor.position()
-            if key in kept:
-                cursor.endEditBlock()
-                self.placed.append(remaining.pop())
-                cursor.setPosition(start + self.placed[-1].length)
-                cursor.beginEditBlock()
-            elif key and piece:
-                self._writer.write(cursor, key[0], piece)
-                self.placed.append(Placed(key, piece, cursor.position() - start))
+        if doomed:
+            # An empty block would take on the format of what is removed after it.
+            block, characters = cursor.blockFormat(), cursor.blockCharFormat()
+            cursor.setPosition(at + doomed, QTextCursor.MoveMode.KeepAnchor)
+            cursor.removeSelectedText()
+            cursor.setBlockFormat(block)
+            cursor.setBlockCharFormat(characters)
+        for key, piece in fresh:
+            self._writer.write(cursor, key[0], piece)
+            self.placed.append(Placed(key, piece, cursor.position() - at))
+            at = cursor.position()
         cursor.endEditBlock()
+        return at
 
     def spans(self) -> Iterator[tuple[Placed, int]]:
         """Each piece with the position before its first block."""
