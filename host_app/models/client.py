@@ -20,7 +20,7 @@ from host_app.models.failures import Refusal
 from host_app.models.web import client_for
 
 _RETRIES, _LONGEST_WAIT = 2, 30
-_GATHER = 0.07
+_GATHER = 0.08
 
 
 class _Body(httpx.AsyncByteStream):

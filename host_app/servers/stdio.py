@@ -1,6 +1,7 @@
 """The stdio transport. Unlike the SDK's, it caps a message, keeps stderr and notices the process's end."""
 
 import json
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -24,6 +25,7 @@ OVERSIZED = f"It sent a message larger than the limit of {limits.WIRE_BYTES // l
 _CLOSED = (anyio.IncompleteRead, anyio.ClosedResourceError, anyio.BrokenResourceError, OSError)
 _MESSAGES_PER_REST = 100
 _REST = 0.02
+_LIST_CHANGED = re.compile(rb'"method": ?"notifications/\w+/list_changed"')
 
 
 class ProcessEnded(ServerError):
@@ -41,14 +43,16 @@ async def read_messages(stdout: ByteReceiveStream, log: ServerLog) -> AsyncItera
             raise ServerError(OVERSIZED) from None
         except _CLOSED:
             return
+        count += 1
+        if count % _MESSAGES_PER_REST == 0 and lines.buffer:
+            await anyio.sleep(_REST)  # A flooding server waits on its pipe, and the others get their turn.
+        if _LIST_CHANGED.search(line[:200]) and lines.buffer.startswith(line + b"\n"):
+            continue  # The last of a run says as much as all of them.
         try:
             parsed = json.loads(line.decode("utf-8-sig", errors="replace"))
             yield SessionMessage(jsonrpc_message_adapter.validate_python(parsed, by_name=False))
         except (ValueError, RecursionError):
             log.write(line + b"\n")
-        count += 1
-        if count % _MESSAGES_PER_REST == 0 and lines.buffer:
-            await anyio.sleep(_REST)  # A flooding server waits on its pipe, and the others get their turn.
 
 
 @asynccontextmanager

@@ -25,6 +25,8 @@ MIGRATIONS = (
     CREATE INDEX entries_as_tree ON entries (conversation, id, parent, tokens, server, unreviewed);
     CREATE INDEX entries_under_way ON entries (id) WHERE NOT indexed;
     CREATE VIRTUAL TABLE search USING fts5 (text, content = '', columnsize = 0, tokenize = 'trigram');
+    -- The index is merged 64 pages at a time, within some write. Small pages keep that write short.
+    INSERT INTO search (search, rank) VALUES ('pgsz', 1000);
 
     CREATE TABLE lines (
         line TEXT PRIMARY KEY, used REAL NOT NULL, conversation INTEGER REFERENCES conversations ON DELETE CASCADE

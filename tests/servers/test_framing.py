@@ -17,7 +17,7 @@ async def read(data, step):
         for at in range(0, len(data), step):
             send.send_nowait(data[at : at + step])
     with receive:
-        return [item.message.result["text"] async for item in read_messages(receive, ServerLog(str))]
+        return [item.message async for item in read_messages(receive, ServerLog(str))]
 
 
 @given(st.lists(LINES, max_size=4), st.integers(1, 300).map(lambda n: n * n))
@@ -26,4 +26,10 @@ def test_messages_arrive_whole_among_any_noise_however_the_bytes_are_cut(lines, 
     for noise, mark, text, ending in lines:
         message = json.dumps({"jsonrpc": "2.0", "id": 1, "result": {"text": text}}, ensure_ascii=False)
         data += noise + b"\n" + mark + message.encode() + ending
-    assert anyio.run(read, data, step) == [text for _, _, text, _ in lines]
+    assert [message.result["text"] for message in anyio.run(read, data, step)] == [text for _, _, text, _ in lines]
+
+
+def test_a_run_of_one_list_change_counts_once_and_other_repeats_all_arrive():
+    methods = ["prompts/list_changed"] * 3 + ["tools/list_changed", "progress", "progress"]
+    data = "".join(json.dumps({"jsonrpc": "2.0", "method": f"notifications/{m}"}) + "\n" for m in methods).encode()
+    assert [message.method.removeprefix("notifications/") for message in anyio.run(read, data, 1000)] == methods[2:]
