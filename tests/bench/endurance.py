@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from host_app.ui.review.dialog import ReviewDialog
 from tests.bench.content import Content
 from tests.bench.harness import scratch_home, scripted_model, stalls, window
-from tests.support.driver import spin, until
+from tests.support.driver import finish, spin, until
 from tests.support.home import prompt, text
 
 STEADY, CRASHING, HANGING, CHANGING = range(12), range(12, 15), range(15, 17), range(17, 19)
@@ -21,7 +21,11 @@ STEERING = ThreadPoolExecutor(1)
 """Rewriting a server's script waits for the disk, which is not the window's stall."""
 
 
-def levels():
+def levels(app):
+    """With every server up, since one that waits for its restart holds nothing."""
+    for number in CRASHING:
+        finish(app.desk.directory.servers.reload(restart=f"s{number}"))
+    finish(app.desk.directory.settled())
     spin(1)
     gc.collect()
     process = psutil.Process()
@@ -97,7 +101,7 @@ def run(report, options):
                 )
                 model.requests.clear()
                 if number + 1 in (options.rounds // 4, options.rounds // 2, options.rounds):
-                    marks.append(levels())
+                    marks.append(levels(app))
     report.add(
         f"unapproved messages sent in {options.rounds:,} rounds",
         unapproved,
