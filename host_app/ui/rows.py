@@ -87,7 +87,7 @@ def _draw(painter: QPainter, rect: QRectF, text: str, face: QFont, ink: str, mar
     line = layout.createLine()
     layout.endLayout()
     painter.setPen(colour(ink))
-    layout.draw(painter, QPointF(rect.left(), round(rect.center().y() - line.height() / 2)))
+    layout.draw(painter, QPointF(rect.left(), int(rect.center().y() - line.height() / 2 + 0.5)))
     return line.naturalTextWidth()
 
 
