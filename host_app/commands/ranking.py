@@ -1,7 +1,7 @@
 """Fuzzy search over commands: name, then title and server, then description."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -63,24 +63,21 @@ class Index:
     def _tiers(self, query: str) -> Iterator[list[int]]:
         """Matches from best to worst. A later tier is searched only if it is asked for."""
         names, keys, descriptions = self._texts
-        whole = [n for n in self._pool("whole", query) if query in keys[n]]
-        self._last["whole"] = query, whole
+        whole = self._narrowed("whole", query, lambda pool: [n for n in pool if query in keys[n]])
         in_name = [n for n in whole if query in names[n]]
         yield [n for n in in_name if names[n].startswith(query)]
         yield in_name
         yield whole
         matches = _in_order(query).match
-        fuzzy = [n for n in self._pool("fuzzy", query) if matches(keys[n])]
-        self._last["fuzzy"] = query, fuzzy
-        yield fuzzy
-        described = [n for n in self._pool("described", query) if query in descriptions[n]]
-        self._last["described"] = query, described
-        yield described
+        yield self._narrowed("fuzzy", query, lambda pool: [n for n in pool if matches(keys[n])])
+        yield self._narrowed("described", query, lambda pool: [n for n in pool if query in descriptions[n]])
 
-    def _pool(self, tier: str, query: str) -> Sequence[int]:
+    def _narrowed(self, tier: str, query: str, search: Callable[[Sequence[int]], list[int]]) -> list[int]:
         """What matches a longer query is among what matched its beginning."""
-        begun, found = self._last.get(tier, ("", ()))
-        return found if begun and query.startswith(begun) else range(len(self._commands))
+        begun, pool = self._last.get(tier, ("", ()))
+        found = search(pool if begun and query.startswith(begun) else range(len(self._commands)))
+        self._last[tier] = query, found
+        return found
 
 
 def _lead(first: list[Command], everything: list[Command]) -> list[Command]:

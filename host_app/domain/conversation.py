@@ -72,6 +72,9 @@ class Reply:
     echo: Mapping[str, Any] = field(default_factory=dict)
     """What its endpoint wants back with it, such as signatures. `for` names that endpoint."""
 
+    def echo_for(self, identity: str) -> Mapping[str, Any]:
+        return self.echo if self.echo.get("for") == identity else {}
+
 
 @dataclass(frozen=True)
 class ToolUse:

@@ -57,7 +57,7 @@ def _blocks(endpoint: Endpoint, turn: Turn) -> list[dict[str, Any]]:
     text = [{"type": "text", "text": turn.text}] if turn.text.strip() else []  # The API refuses a blank block.
     if not isinstance(turn, Reply):
         return text
-    thinking = turn.echo.get("thinking", []) if turn.calls and turn.echo.get("for") == endpoint.identity else []
+    thinking = turn.echo_for(endpoint.identity).get("thinking", []) if turn.calls else []
     uses = [{"type": "tool_use", "id": c.id, "name": c.name, "input": json.loads(c.arguments)} for c in turn.calls]
     return [*thinking, *text, *uses]
 

@@ -58,8 +58,7 @@ def _messages(endpoint: Endpoint, request: Request, always_reasons: bool) -> Ite
             case Message(role, content):
                 yield {"role": role, "content": [_part(turn)] if isinstance(content, Media) else turn.text}
             case Reply():
-                is_wanted = (turn.calls or always_reasons) and turn.echo.get("for") == endpoint.identity
-                yield _own_turn(turn, turn.echo if is_wanted else {})
+                yield _own_turn(turn, turn.echo_for(endpoint.identity) if turn.calls or always_reasons else {})
             case Result(call_id, messages):
                 media += (message for message in messages if isinstance(message.content, Media))
                 text = "\n".join(message.text for message in messages if message.text)

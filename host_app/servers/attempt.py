@@ -53,11 +53,7 @@ class Attempt:
         self._update = update
         self._progress = Progress()
         self._questions = Questions(config.name, around.elicit) if around.elicit else None
-        self._probe_timed_out = 0.0
-
-    @property
-    def probe_timed_out(self) -> bool:
-        return bool(self._probe_timed_out)
+        self.probe_timed_out_at = 0.0
 
     async def serve(self, route: Route, *, is_patient: bool) -> None:
         """Ends only by raising what went wrong."""
@@ -77,7 +73,7 @@ class Attempt:
                 async with client:
                     starting.deadline = float("inf")
                     # A server that was merely slow to start takes as long over the handshake as over the probe.
-                    ignores_probe = time.monotonic() - self._probe_timed_out < 0.2
+                    ignores_probe = time.monotonic() - self.probe_timed_out_at < 0.2
                     self.client = client
                     await self.lists.follow(
                         client,
@@ -149,11 +145,11 @@ class Attempt:
 
     async def _short_probe(self, message: Any, call_next: Any) -> Any:
         """Some legacy servers never answer `server/discover`. The SDK recovers if a slow one does after all."""
-        if message.method != "server/discover" or self._probe_timed_out or self.http or not self._config.entry:
+        if message.method != "server/discover" or self.probe_timed_out_at or self.http or not self._config.entry:
             return await call_next(message)
         with anyio.move_on_after(PROBE_TIMEOUT):
             return await call_next(message)
-        self._probe_timed_out = time.monotonic()
+        self.probe_timed_out_at = time.monotonic()
         raise MCPError(types.REQUEST_TIMEOUT, "It did not answer in time.")
 
     def _ready(self, client: Client, route: Route, lists: dict[str, Any]) -> None:

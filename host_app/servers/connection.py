@@ -122,7 +122,8 @@ class Connection:
                     may_be_the_route = caused_by(error, (ProcessEnded, MCPError))
                 if not may_be_the_route:
                     break
-                if attempt.probe_timed_out and codes(error):  # It may be slow to start, and know no legacy handshake.
+                # It may be slow to start, and know no legacy handshake.
+                if attempt.probe_timed_out_at and caused_by(error, MCPError):
                     routes.appendleft("auto")
                     is_patient = True
         return failures[0 if self._attempt.http else -1]

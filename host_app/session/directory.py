@@ -88,9 +88,10 @@ class Directory:
         """Twenty servers may report within a moment, and each announcement costs a paint."""
         if self._resting:
             self._resting.cancel()
-        self._resting = asyncio.get_running_loop().call_later(_BETWEEN_NEWS, self._announce) if self._has_news else None
+            self._resting = None
         if self._has_news:
             self._has_news = False
+            self._resting = asyncio.get_running_loop().call_later(_BETWEEN_NEWS, self._announce)
             self.changed.emit()
 
 

@@ -12,7 +12,7 @@ ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 def tooltip(text: str) -> str:
-    escaped = text.replace("&", "&amp;").replace("<", "&lt;")
+    escaped = text.replace("&", "&amp;").replace("<", "&lt;")  # Importing `html` would delay the first list.
     return text and f"<p style='white-space: pre-wrap'>{escaped}</p>"
 
 

@@ -1,6 +1,6 @@
 """Shows which text goes to which argument: as colours in the line, and as chips below it."""
 
-from PySide6 import QtGui
+from PySide6 import QtGui  # Importing QTextCharFormat by name would build its enums before the first paint.
 from PySide6.QtWidgets import QTextEdit
 
 from host_app.commands.syntax import Line

@@ -38,7 +38,7 @@ class Popup(QWidget):
         self.list = RowList("Suggestions", 29, paper="raised")
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.usage, self.description = Elided(), Label(kind="muted")
-        self.description.setWordWrap(True)
+        self.description.setWordWrap(True)  # `wrap` would also make it selectable, which paints it twice a key.
         self.description.setMinimumWidth(1)
         self.usage.setFont(font(SMALL, mono=True))
         self.description.setAlignment(Qt.AlignmentFlag.AlignTop)
