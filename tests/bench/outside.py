@@ -77,7 +77,7 @@ def launch(desktop, home, program):
 
 
 def starts(report, desktop, program, content):
-    for servers, prompts, goal in ((3, 10, 1.5), (30, 30, 1.5), (20, 500, None)):
+    for servers, prompts in ((3, 10), (30, 30), (20, 500)):
         what = f"{servers} servers with {servers * prompts:,} prompts"
         with scratch_home() as home:
             for number in range(servers):
@@ -91,7 +91,7 @@ def starts(report, desktop, program, content):
         report.add(
             f"launch to `/` listed, {what}",
             listed / baseline,
-            goal,
+            1.5,
             "×",
             f"{listed:.0f} ms; empty window {baseline:.0f} ms",
         )
