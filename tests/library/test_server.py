@@ -41,6 +41,7 @@ def test_bad_names_and_arguments_are_invalid_params(home):
         for request in (
             client.get_prompt("../servers", {}),
             client.get_prompt("code_review", {}),
+            client.list_prompts(cursor="made up"),
             client.get_prompt("code_review", {"code": "x", "other": "y"}),
             complete(client, "code_review", "other", ""),
         ):

@@ -311,3 +311,13 @@ def test_a_secret_in_a_resources_address_is_redacted_too(launch, server, model):
     app.click(app.review("/s:p").cards[0].redact)
     app.approve()
     assert "x://a?k=[redacted]" in model.said[0][1]
+
+
+def test_a_slow_server_is_named_while_it_is_asked(launch, home):
+    server = home.server(prompts=[prompt("p")], replies={"p": [text("Words")]}, faults={"prompts/get": "hold"})
+    app = launch()
+    app.enter("/s:p")
+    until(lambda: app.notice == "Asking s…")
+    server.change(faults={})
+    app.dialog()
+    assert app.notice == ""

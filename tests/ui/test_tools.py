@@ -52,6 +52,17 @@ def allow(app, how):
     app.idle()
 
 
+def test_a_turn_reads_an_expired_list_of_tools_again(launch, server, model, monkeypatch):
+    monkeypatch.setattr("host_app.servers.lists._UNSTATED_LIFETIME", 0)
+    server.change(capabilities={"prompts": {}, "tools": {}})
+    app = launch()
+    app.review("/s:p")
+    server.change(tools=[tool("add"), tool("later")])
+    app.approve()
+    app.say("go")
+    assert until(lambda: len(app.desk.directory.server("s").tools) == 2)
+
+
 def test_a_call_that_the_server_refuses_outright_is_known_to_have_done_nothing(app, server, model):
     server.change(replies={})
     propose(app, model)
