@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 from urllib.parse import unquote
 
 from host_app.commands.builtins import BUILTINS
 from host_app.commands.ranking import Index
 from host_app.commands.syntax import Line, parse, word_end
 from host_app.domain.command import Command, word_for
+from host_app.domain.commands import Commands
 from host_app.domain.errors import LineError
 from host_app.domain.server import LIBRARY, ServerState
 from host_app.domain.text import excerpt
 
 _MENTION = re.compile(r"(?<!\S)@")
-_BUILTIN = {builtin.command.word: builtin.command for builtin in BUILTINS if builtin.in_slash_list}
+_BUILTIN = Commands.of(builtin.command for builtin in BUILTINS if builtin.in_slash_list)
 
 
 def is_command(text: str) -> bool:
@@ -29,38 +31,31 @@ class Catalogue:
 
     def __init__(self, servers: Iterable[ServerState] = (), previous: "Catalogue | None" = None) -> None:
         self.servers = {server.name: server for server in servers}
-        self.prompts = [prompt for server in self.servers.values() for prompt in server.prompts]
-        self.resources = [resource for server in self.servers.values() for resource in server.resources]
-        # An index is costly, and most changes of state leave the lists as they were.
-        self.slash_index: Index = (
-            previous.slash_index
-            if previous and previous.prompts == self.prompts
-            else Index([*self.prompts, *_BUILTIN.values()])
-        )
-        self.at_index: Index = (
-            previous.at_index if previous and previous.resources == self.resources else Index(self.resources)
-        )
+        prompts = [*(server.prompts for server in self.servers.values() if server.prompts), _BUILTIN]
+        resources = [server.resources for server in self.servers.values() if server.resources]
+        self.has_resources = bool(resources)
+        self.slash_index: Index = _index(prompts, previous.slash_index if previous else None)
+        self.at_index: Index = _index(resources, previous.at_index if previous else None)
 
     def meanings(self, word: str) -> list[Command]:
         """Several when a short name is on several servers."""
         if len(word) < 2:
             return []
         index = self.at_index if word.startswith("@") else self.slash_index
-        if exact := index.by_word.get(word):
-            return [exact]
+        if exact := index.spelled(word):
+            return exact
         body = word[1:].replace('"', "")
         server, colon, name = body.partition(":")
         if colon and unquote(server) in self.servers:
-            full = word_for("resource" if word[0] == "@" else "prompt", unquote(server), unquote(name))
-            return [index.by_word[full]] if full in index.by_word else []
-        return index.by_name.get(unquote(body), []) if word[0] == "/" else []
+            return index.spelled(word_for("resource" if word[0] == "@" else "prompt", unquote(server), unquote(name)))
+        return index.named(unquote(body)) if word[0] == "/" else []
 
     def read(self, text: str) -> Line | None:
         """The command that the text starts with, or else the first resource that it mentions."""
         if is_command(text):
             found = self.meanings(text[: word_end(text)])
             return parse(found[0], text) if len(found) == 1 else None
-        for mention in _MENTION.finditer(text) if self.resources and "@" in text else ():
+        for mention in _MENTION.finditer(text) if self.has_resources and "@" in text else ():
             start, end = mention.start(), word_end(text, mention.start())
             if not self.meanings(text[start:end]):  # A sentence may go on right after it.
                 end = start + len(text[start:end].rstrip(".,;:!?)，。？！"))
@@ -95,9 +90,14 @@ class Catalogue:
         import difflib
 
         name = word[1:].split(":", 1)[-1]
-        names = self.slash_index.by_name
-        close = [c for near in difflib.get_close_matches(name, names, 2, 0.7) for c in names[near]]
-        return [command.word for command in (close or self.slash_index.search(word[1:], fuzzy_only=True))[:2]]
+        index = self.slash_index
+        close = [c for near in difflib.get_close_matches(name, set(index.names), 2, 0.7) for c in index.named(near)]
+        return [command.word for command in islice(close or index.search(word[1:], fuzzy_only=True), 2)]
+
+
+def _index(lists: list[Commands], previous: Index | None) -> Index:
+    """An index is costly, and most changes of state leave the lists as they were."""
+    return previous if previous and previous.lists == lists else Index(lists)
 
 
 def unavailable(server: ServerState) -> str:

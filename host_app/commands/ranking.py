@@ -1,11 +1,13 @@
 """Fuzzy search over commands: name, then title and server, then description."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, chain, islice
 
 from host_app.domain.command import Command
+from host_app.domain.commands import Commands
 
 ENOUGH = 200
 """With this many matches, worse kinds of match are not sought."""
@@ -13,56 +15,79 @@ _LONGEST_QUERY = 200
 
 
 class Index:
-    """Each tier is one comprehension over plain strings, which keeps 10,000 commands within a frame."""
+    """It numbers the commands of several lists, and works on those numbers and on plain strings.
 
-    def __init__(self, commands: Sequence[Command]) -> None:
-        self._commands = commands
+    Each tier is one comprehension, which keeps 10,000 commands within a frame.
+    """
+
+    def __init__(self, lists: Sequence[Commands]) -> None:
+        self.lists = lists
+        self._starts = [0, *accumulate(map(len, lists))]
         self._last: dict[str, tuple[str, Sequence[int]]] = {}
 
-    @cached_property
-    def by_word(self) -> dict[str, Command]:
-        return {command.word: command for command in self._commands}
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __getitem__(self, number: int) -> Command:
+        which = bisect_right(self._starts, number) - 1
+        return self.lists[which][number - self._starts[which]]
 
     @cached_property
-    def by_name(self) -> dict[str, list[Command]]:
-        names: dict[str, list[Command]] = {}
-        for command in self._commands:
-            names.setdefault(command.name, []).append(command)
-        return names
+    def numbers(self) -> dict[str, int]:
+        """By word."""
+        return dict(zip(chain.from_iterable(listed.words for listed in self.lists), range(len(self)), strict=True))
 
     @cached_property
-    def _texts(self) -> tuple[list[str], list[str], list[str]]:
-        return (
-            [c.name.lower() for c in self._commands],
-            [f"{c.word[1:]} {c.title}".lower() for c in self._commands],
-            [c.description.lower() for c in self._commands],
-        )
+    def names(self) -> list[str]:
+        return list(chain.from_iterable(listed.names for listed in self.lists))
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return list(map(str.lower, self.names))
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [
+            f"{word[1:]} {title}".lower()
+            for listed in self.lists
+            for word, title in zip(listed.words, listed.titles, strict=True)
+        ]
+
+    @cached_property
+    def _descriptions(self) -> list[str]:
+        return [text.lower() for listed in self.lists for text in listed.descriptions]
 
     def prepare(self) -> None:
-        """Does now, perhaps on another thread, what the first search would have to."""
-        _ = self.by_word, self.by_name, self._texts
+        """Does now, perhaps on another thread, what the first searches would have to."""
+        _ = self.numbers, self._names, self._keys, self._descriptions
 
-    def search(self, query: str, recent: Sequence[str] = (), *, fuzzy_only: bool = False) -> list[Command]:
+    def spelled(self, word: str) -> list[Command]:
+        return [self[number] for number in self._numbered([word])]
+
+    def named(self, name: str) -> list[Command]:
+        return [self[n] for n, other in enumerate(self.names) if other == name] if name in self.names else []
+
+    def search(self, query: str, recent: Sequence[str] = (), *, fuzzy_only: bool = False) -> "Matches":
         """`recent` holds words, the latest first. They lead, after a name that is typed in full."""
         query = _plain(query)
-        commands = self._commands
-        used = [self.by_word[word] for word in recent if word in self.by_word]
+        used = self._numbered(recent)
         if not query:
-            return _lead(used, list(commands))
+            return Matches(self, _lead(used, range(len(self))))
         order: dict[int, None] = {}
         for tier in islice(self._tiers(query), 4 if fuzzy_only else None):
             order |= dict.fromkeys(tier)
             if len(order) >= ENOUGH:
                 break
-        typed_in_full = self.by_name.get(query, [])
-        matches = _in_order(query).match
-        used = [command for command in used if matches(f"{command.word[1:]} {command.title}".lower())]
-        whole_word = [self.by_word[word] for word in (f"/{query}", f"@{query}") if word in self.by_word]
-        return _lead(whole_word + typed_in_full + used, [commands[n] for n in order])
+        names, matches = self._names, _in_order(query).match
+        in_full = self._numbered([f"/{query}", f"@{query}"]) + [n for n in order if names[n] == query]
+        return Matches(self, _lead(in_full + [n for n in used if matches(self._keys[n])], list(order)))
+
+    def _numbered(self, words: Sequence[str]) -> list[int]:
+        return [self.numbers[word] for word in words if word in self.numbers]
 
     def _tiers(self, query: str) -> Iterator[list[int]]:
         """Matches from best to worst. A later tier is searched only if it is asked for."""
-        names, keys, descriptions = self._texts
+        names, keys = self._names, self._keys
         whole = self._narrowed("whole", query, lambda pool: [n for n in pool if query in keys[n]])
         in_name = [n for n in whole if query in names[n]]
         yield [n for n in in_name if names[n].startswith(query)]
@@ -70,21 +95,36 @@ class Index:
         yield whole
         matches = _in_order(query).match
         yield self._narrowed("fuzzy", query, lambda pool: [n for n in pool if matches(keys[n])])
+        descriptions = self._descriptions
         yield self._narrowed("described", query, lambda pool: [n for n in pool if query in descriptions[n]])
 
     def _narrowed(self, tier: str, query: str, search: Callable[[Sequence[int]], list[int]]) -> list[int]:
         """What matches a longer query is among what matched its beginning."""
         begun, pool = self._last.get(tier, ("", ()))
-        found = search(pool if begun and query.startswith(begun) else range(len(self._commands)))
+        found = search(pool if begun and query.startswith(begun) else range(len(self)))
         self._last[tier] = query, found
         return found
 
 
-def _lead(first: list[Command], everything: list[Command]) -> list[Command]:
-    if not first:
-        return everything
-    leaders = {command.word: command for command in first}
-    return [*leaders.values(), *[command for command in everything if command.word not in leaders]]
+class Matches(Sequence[Command]):
+    def __init__(self, index: Index, numbers: Sequence[int]) -> None:
+        self._index = index
+        self._numbers = numbers
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, place: int) -> Command:  # type: ignore[override]
+        return self._index[self._numbers[place]]
+
+    def index(self, command: Command) -> int:  # type: ignore[override]
+        """By its word, so that no command need be unpacked."""
+        return self._numbers.index(self._index.numbers.get(command.word, -1))
+
+
+def _lead(first: list[int], everything: Sequence[int]) -> Sequence[int]:
+    leaders = dict.fromkeys(first)
+    return [*leaders, *[number for number in everything if number not in leaders]] if leaders else everything
 
 
 def _plain(query: str) -> str:

@@ -37,7 +37,6 @@ def word_for(kind: Kind, server: str, name: str) -> str:
     return f"{'@' if kind == 'resource' else '/'}{spell(server, ':/')}:{spell(name)}"
 
 
-# Named tuples, because a catalogue holds tens of thousands and is loaded while the window opens.
 class Argument(NamedTuple):
     name: str
     description: str = ""

@@ -2,7 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from host_app.domain.command import Command, label_for
+from host_app.domain.command import label_for
+from host_app.domain.commands import Commands
 from host_app.domain.tool import Tool
 
 LIBRARY = "library"
@@ -29,8 +30,8 @@ class ServerState(NamedTuple):
     problems: tuple[str, ...] = ()
     """What was left out of the lists, and why."""
     completes: bool = False
-    prompts: tuple[Command, ...] = ()
-    resources: tuple[Command, ...] = ()
+    prompts: Commands = Commands()
+    resources: Commands = Commands()
     tools: tuple[Tool, ...] = ()
     signed_in: bool = False
     generation: int = 0

@@ -137,6 +137,8 @@ class Connection:
         return False
 
     def _update(self, **changes: Any) -> None:
+        # A list that came again unchanged is dropped, and what was unpacked of the old one serves on.
+        changes = {field: value for field, value in changes.items() if value != getattr(self.state, field)}
         self.state = self.state._replace(generation=next(_generations), **changes)
         self._publish(self.state)
         self._moved.set()

@@ -15,6 +15,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
+from host_app.domain.commands import Commands
 from host_app.servers.definitions import prompt_from, resource_from, tool_from
 from host_app.servers.listing import Listing, list_all
 
@@ -27,6 +28,7 @@ _NOTIFICATIONS: dict[type, str] = {
     types.ResourceListChangedNotification: "resources",
     types.ToolListChangedNotification: "tools",
 }
+_HELD_AS: dict[str, Callable[[Any], object]] = {"prompts": Commands.of, "resources": Commands.of, "tools": tuple}
 
 
 class Lists:
@@ -71,7 +73,7 @@ class Lists:
                 tasks.start_soon(self._listen, client, changing, listening)
                 with anyio.move_on_after(2):
                     await listening.wait()
-            absent: dict[str, Any] = dict.fromkeys(set(_NOTIFICATIONS.values()) - offered, ())
+            absent = {kind: _HELD_AS[kind](()) for kind in _HELD_AS.keys() - offered}
             ready(**absent, **await self._refresh(client, offered))
             while True:
                 await self._wake.wait()
@@ -116,7 +118,8 @@ class Lists:
         for kind in sorted(kinds):
             try:
                 with anyio.fail_after(_LIST_TIMEOUT):
-                    fresh[kind], self._problems[kind], lifetime = await self._read(client, kind)
+                    found, self._problems[kind], lifetime = await self._read(client, kind)
+                fresh[kind] = _HELD_AS[kind](found)
                 # With no lifetime stated, a server that announces its changes is taken at its word.
                 unstated = math.inf if kind in self._announced else _UNSTATED_LIFETIME
                 self._fresh_until[kind] = time.monotonic() + (lifetime if lifetime > 0 else unstated)

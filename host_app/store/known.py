@@ -1,48 +1,43 @@
 """The servers' last known lists, so that `/` works before they connect."""
 
 import marshal
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 from host_app import __version__
 from host_app.domain.command import Argument, Command
+from host_app.domain.commands import Commands
 from host_app.domain.errors import FileError
 from host_app.domain.server import ServerState
 from host_app.store.files import write_bytes
 
-_VERSION = __version__, Command._fields, Argument._fields
-# Thirty thousand of these are made while the window opens, and this takes a fifth of the usual constructor's time.
-_argument = partial(tuple.__new__, Argument)
-_command = partial(tuple.__new__, Command)
+_VERSION = zlib.crc32(repr((__version__, Command._fields, Argument._fields)).encode())
 
 
 def load_known(path: Path) -> dict[str, ServerState]:
     """It is only a cache: one that is damaged or from another release counts as empty."""
     try:
-        version, servers = marshal.loads(path.read_bytes())
-        return {
-            name: ServerState(name, identity=identity, route=route, prompts=_commands(rows))
-            for name, identity, route, rows in (servers if version == _VERSION else ())
-        }
-    except (OSError, EOFError, ValueError, TypeError):
+        stored = memoryview(path.read_bytes())
+    except OSError:
         return {}
+    return {
+        name: ServerState(name, identity=identity, route=route, prompts=Commands(length, packed))
+        for name, identity, route, length, packed in (
+            marshal.loads(stored[4:]) if stored[:4] == _seal(stored[4:]) else ()
+        )
+    }
 
 
 def save_known(path: Path, states: Iterable[ServerState]) -> None:
-    servers = [(state.name, state.identity, state.route, _rows(state.prompts)) for state in states if state.identity]
-    with suppress(FileError):
-        write_bytes(path, marshal.dumps((_VERSION, servers)))
-
-
-def _rows(commands: Iterable[Command]) -> list[Any]:
-    return [(*head, tuple(map(tuple, arguments)), icon) for *head, arguments, icon in commands]
-
-
-def _commands(rows: list[Any]) -> tuple[Command, ...]:
-    return tuple(
-        _command((kind, word, server, name, title, description, tuple(map(_argument, arguments)), icon))
-        for kind, word, server, name, title, description, arguments, icon in rows
+    body = marshal.dumps(
+        [(s.name, s.identity, s.route, len(s.prompts), s.prompts.packed) for s in states if s.identity]
     )
+    with suppress(FileError):
+        write_bytes(path, _seal(body) + body)
+
+
+def _seal(body: bytes | memoryview) -> bytes:
+    """The lists are unpacked much later, when it would be too late to find them damaged."""
+    return zlib.crc32(body, _VERSION).to_bytes(4)

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from host_app.commands.catalogue import Catalogue
+from host_app.domain.commands import Commands
 from host_app.domain.errors import LineError
 from host_app.domain.server import ServerState
 from host_app.safety.hidden import visible
@@ -11,7 +12,7 @@ from tests.support.commands import command
 
 def catalogue(status="ready", **servers):
     return Catalogue(
-        ServerState(server, status, prompts=tuple(command(name, server=server) for name in names))
+        ServerState(server, status, prompts=Commands.of(command(name, server=server) for name in names))
         for server, names in servers.items()
     )
 
@@ -41,9 +42,9 @@ NAMES = st.text('a :%"/20审\u200b\n\ufe0f', min_size=1, max_size=4)
 @given(st.dictionaries(NAMES, st.lists(NAMES, unique=True, max_size=4), max_size=3))
 def test_any_name_has_a_visible_word_that_means_it_alone(servers):
     found = Catalogue(
-        ServerState(s, "ready", prompts=tuple(command(name, server=s) for name in names))
+        ServerState(s, "ready", prompts=Commands.of(command(name, server=s) for name in names))
         for s, names in servers.items()
     )
-    for prompt in found.prompts:
+    for prompt in found.slash_index:
         assert visible(prompt.word) == prompt.word
-        assert found.require(prompt.word + " ").command is prompt
+        assert found.require(prompt.word + " ").command == prompt

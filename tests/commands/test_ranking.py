@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from host_app.commands.ranking import Index, matched_letters
+from host_app.domain.commands import Commands
 from tests.support.commands import command
 
 RANKED = [
@@ -15,17 +16,21 @@ RANKED = [
 ]
 
 
+def index_of(*lists):
+    return Index([Commands.of(listed) for listed in lists])
+
+
 def names(commands):
     return [found.name for found in commands]
 
 
 def test_names_rank_before_titles_then_scattered_letters_then_descriptions():
-    found = Index(RANKED).search("rev")
+    found = index_of(RANKED).search("rev")
     assert names(found) == ["review_plan", "code_review", "inspect", "rather_evil_wisdom", "other"]
 
 
 def test_recent_prompts_lead_but_not_over_a_name_typed_in_full():
-    index = Index([*RANKED, command("review")])
+    index = index_of(RANKED, [], [command("review")])
     assert names(index.search("", ["/s:unrelated", "/s:other"]))[:2] == ["unrelated", "other"]
     assert names(index.search("rev", ["/s:unrelated", "/s:inspect"]))[0] == "inspect"
     assert names(index.search("review", ["/s:inspect"]))[:2] == ["review", "inspect"]
@@ -33,9 +38,9 @@ def test_recent_prompts_lead_but_not_over_a_name_typed_in_full():
 
 @given(st.lists(st.text("rev_s:[\\^", max_size=4), max_size=5))
 def test_a_search_does_not_depend_on_the_searches_before_it(queries):
-    index = Index(RANKED)
+    index = index_of(RANKED)
     for query in queries:
-        assert index.search(query) == Index(RANKED).search(query)
+        assert list(index.search(query)) == list(index_of(RANKED).search(query))
 
 
 @pytest.mark.parametrize(

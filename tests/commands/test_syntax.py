@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from host_app.commands.catalogue import Catalogue
 from host_app.commands.editing import field_at, paste_into, set_field, write
 from host_app.commands.syntax import parse
+from host_app.domain.commands import Commands
 from host_app.domain.errors import LineError
 from host_app.domain.server import ServerState
 from tests.support.commands import command
@@ -18,7 +19,7 @@ PROMPTS = (
     command("odd", "my arg!", "k=v"),
     command("none"),
 )
-CATALOGUE = Catalogue([ServerState("s", "ready", prompts=PROMPTS)])
+CATALOGUE = Catalogue([ServerState("s", "ready", prompts=Commands.of(PROMPTS))])
 
 
 @pytest.mark.parametrize(

@@ -119,7 +119,7 @@ def test_a_kept_list_is_shown_only_for_the_same_configuration(home, monkeypatch)
     server.change(faults={"initialize": "crash"})
     assert len(state(home).prompts) == 1
     monkeypatch.setenv("WHO", "two")
-    assert state(home).prompts == ()
+    assert not state(home).prompts
 
 
 def test_noise_is_logged_with_secrets_masked_and_the_connection_works(home):

@@ -301,6 +301,6 @@ class Composer(QWidget):
     def _catalogue_changed(self) -> None:
         if not self._tasks.is_alive:
             return
-        self._hint.setText("@ for resources" if self._desk.directory.catalogue.resources else "")
+        self._hint.setText("@ for resources" if self._desk.directory.catalogue.has_resources else "")
         if self.editor.text:
             self.refresh()

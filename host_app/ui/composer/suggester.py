@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from cachetools import LRUCache
@@ -175,10 +176,11 @@ class Suggester:
         is_same = subject == self._subject and 0 <= marked < len(old)
         is_same = is_same and (self._navigated or old[marked].kind in ("prompt", "resource"))
         self._subject, self._items = subject, items
-        found = (number for number, item in enumerate(items) if item[:2] == old[marked][:2]) if is_same else iter(())
-        if (number := next(found, None)) is None:
-            self._navigated = False
-        return number or 0
+        if is_same:
+            with suppress(ValueError):
+                return items.index(old[marked])
+        self._navigated = False
+        return 0
 
     def _describe(self) -> None:
         if self._items and isinstance(command := self._items[self.popup.list.marked], Command):
