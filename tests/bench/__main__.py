@@ -11,8 +11,8 @@ from tests.bench.harness import Report
 from tests.support.display import virtual_display
 
 NAMES = (
-    *("outside", "terminal", "commands", "completion", "review"),
-    *("screening", "history", "streaming", "limits", "endurance"),
+    *("start", "rest", "commands", "completion", "review", "history", "streaming"),
+    *("terminal", "screening", "limits", "endurance"),
 )
 
 
@@ -20,7 +20,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))
     parser.add_argument("--corpora", help="a folder of .jsonl files whose lines have a `text`")
-    parser.add_argument("--app", help="the program to time from outside; by default, this checkout")
+    parser.add_argument("--app", help="the program to time; by default, this checkout")
     parser.add_argument("--seed", type=int, default=1, help="picks other generated content")
     parser.add_argument("--rounds", type=int, default=2000, help="for endurance")
     options = parser.parse_args()

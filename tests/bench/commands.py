@@ -1,7 +1,9 @@
 """From a key to the painted command list."""
 
+from functools import partial
+
 from tests.bench.content import Content
-from tests.bench.harness import p95, scratch_home, until_painted, window
+from tests.bench.harness import ABOVE_COMPOSER, p95, program_of, ready, scratch_home
 
 
 def run(report, options):
@@ -10,12 +12,15 @@ def run(report, options):
         prompts = content.prompts(count)
         with scratch_home() as home:
             home.server("big", prompts=prompts, page=2000)
-            with window(home) as app:
+            with ready(home, program_of(options)) as (desktop, _):
                 times = []
-                for prompt in content.random.sample(prompts, 8):
+                for prompt in content.random.sample(prompts, 6):
                     for query in (prompt["name"][:8], prompt["name"][::3], f"big:{prompt['name'][:4]}", "zqzq"):
-                        times += (until_painted(lambda key=key: app.type(key)) for key in f"/{query}")
-                        times += (until_painted(lambda: app.press("Backspace")) for _ in range(3))
-                        assert app.popup.isVisible() or len(query) < 3
-                        app.clear()
-        report.add(f"key to painted command list, {count:,} prompts, p95", p95(times), goal)
+                        keys = [partial(desktop.type, key) for key in f"/{query}"]
+                        keys += [partial(desktop.press, "BackSpace")] * 3
+                        times += (desktop.painted(ABOVE_COMPOSER, key, patience=0.2) for key in keys)
+                        desktop.painted(ABOVE_COMPOSER, lambda: desktop.press("ctrl+a", "BackSpace"), patience=0.2)
+        times = list(filter(None, times))  # "Nothing matches" stays as it is.
+        report.add(
+            f"key to command list, {count:,} prompts, p95", p95(times), goal, beside=f"worst {max(times):.0f} ms"
+        )

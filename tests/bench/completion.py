@@ -1,79 +1,79 @@
 """From a key to painted suggestions, beside a plain 200 ms debounce with no cache."""
 
-import asyncio
 import statistics
-from unittest import mock
+import sys
+import time
 
-from host_app.domain.command import Suggestions
 from tests.bench.content import Content
-from tests.bench.harness import p95, scratch_home, until_painted, window
-from tests.support.driver import spin
+from tests.bench.harness import ABOVE_COMPOSER, p95, program_of, ready, scratch_home
 from tests.support.home import prompt
 
 METHOD = "completion/complete"
+# The baseline has this checkout's window and connection, and only its own way of asking.
+PLAIN_DEBOUNCE = """
+from host_app.__main__ import main
+from host_app.session.completion import Completer, Suggestions, asyncio
+
+async def ask(self, place):
+    await asyncio.sleep(0.2)
+    return await self._servers.complete(place.command, place.argument.name, place.typed, place.others)
+
+Completer.at_once, Completer.ask = lambda *_: (Suggestions(), False), ask
+main()
+"""
 
 
-def as_plain_debounce(app):
-    """The baseline has our window and connection, and only its own way of asking."""
-
-    async def ask(place):
-        await asyncio.sleep(0.2)
-        return await app.desk.completer._servers.complete(place.command, place.argument.name, place.typed, place.others)
-
-    return mock.patch.multiple(app.desk.completer, at_once=lambda _: (Suggestions(), False), ask=ask)
+def begin(desktop, line, pause):
+    desktop.press("ctrl+a", "BackSpace")
+    desktop.type(line)
+    time.sleep(pause)
 
 
-def measure(app, server, words):
-    def answered():
-        return app.popup.isVisible() and " from " in app.popup.status.text()
+def measure(desktop, server, words, latency):
+    """The popup says "Asking" until the server has answered, so its last change is the answer."""
+    times, repeated, quiet = {"first": [], "cached": [], "burst": []}, 0, 0.3 + latency / 1000
 
-    times = {"first": [], "cached": [], "burst": []}
-    repeated = 0
+    def timed(key):
+        return desktop.painted(ABOVE_COMPOSER, lambda: desktop.press(key), quiet=quiet)
+
     for word in words:
-        app.clear()
-        app.type(f"/s:p {word[:2]}")
-        until_painted(lambda: None, answered)
-        spin(0.3)
-        times["first"].append(until_painted(lambda word=word: app.type(word[2]), answered))
-        spin(0.15)
+        begin(desktop, f"/s:p {word[:2]}", 0.2 + quiet)
+        times["first"].append(timed(word[2]))
         before = len(server.got(METHOD))
-        times["cached"] += (until_painted(lambda: app.press("Backspace"), answered),)
-        spin(0.15)
+        times["cached"].append(timed("BackSpace"))
         repeated += len(server.got(METHOD)) - before
         for key in word[2:5]:
-            app.type(key)
-            spin(0.04)
-        times["burst"].append(until_painted(lambda word=word: app.type(word[5]), answered))
+            desktop.type(key)
+            time.sleep(0.04)
+        times["burst"].append(timed(word[5]))
     return times, repeated
 
 
-def traffic(app, server, keys, pause):
-    app.clear()
-    app.type("/s:p ")
-    spin(1.1)
+def traffic(desktop, server, keys, pause):
+    begin(desktop, "/s:p ", 1.1)
     before = len(server.got(METHOD))
     for key in keys:
-        app.type(key)
-        spin(pause)
-    spin(0.6)
+        desktop.type(key)
+        time.sleep(pause)
+    time.sleep(0.6)
     return [request["at"] for request in server.got(METHOD)[before:]]
 
 
 def run(report, options):
     content = Content(options.seed)
     values = sorted({word for word in content.vocabulary if len(word) > 6})
-    words = list({word[:3]: word for word in content.random.sample(values, 40)}.values())[:8]
+    words = list({word[:2]: word for word in content.random.sample(values, 60)}.values())[:12]
     for latency in (1, 50, 300):
         with scratch_home() as home:
             server = home.server(
                 prompts=[prompt("p", "a!")], completions={"a": values}, delays={METHOD: latency / 1000}
             )
-            with window(home) as app:
-                ours, repeated = measure(app, server, words)
-                with as_plain_debounce(app):
-                    plain, _ = measure(app, server, words[:3])
-                burst = traffic(app, server, "q" * 30, 0.007)
-                steady = [traffic(app, server, letter * 24, pause) for letter, pause in (("j", 0.1), ("y", 0.126))]
+            with ready(home, program_of(options)) as (desktop, _):
+                ours, repeated = measure(desktop, server, words, latency)
+                burst = traffic(desktop, server, "q" * 30, 0.009)
+                steady = [traffic(desktop, server, key * 24, pause) for key, pause in (("j", 0.1), ("y", 0.13))]
+            with ready(home, [sys.executable, "-c", PLAIN_DEBOUNCE]) as (desktop, _):
+                plain, _ = measure(desktop, server, words[:3], latency)
         for kind, what, goal in (
             ("cached", "cached", 16),
             ("first", "first key after a pause", latency + 50),

@@ -1,24 +1,63 @@
 """Many rounds of command, completion, review and reply, among twenty servers of which some misbehave."""
 
 import gc
+import os
 import random
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from unittest import mock
 
 import psutil
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from host_app.store.paths import Paths
+from host_app.ui.launch import SWITCH_INTERVAL, _application
 from host_app.ui.review.dialog import ReviewDialog
+from host_app.ui.theme import apply_theme
 from tests.bench.content import Content
-from tests.bench.harness import scratch_home, scripted_model, stalls, window
-from tests.support.driver import finish, spin, until
+from tests.bench.harness import scratch_home
+from tests.support.driver import Driver, finish, qt_as_asyncio, spin, until
 from tests.support.home import prompt, text
+from tests.support.web import Model
 
 STEADY, CRASHING, HANGING, CHANGING = range(12), range(12, 15), range(15, 17), range(17, 19)
 STEERING = ThreadPoolExecutor(1)
 """Rewriting a server's script waits for the disk, which is not the window's stall."""
+
+
+@contextmanager
+def window(home, model):
+    """It runs in this process, where its widgets can be counted."""
+    _application(Paths.inside(home.path))
+    apply_theme("light")
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    with (
+        mock.patch.dict(os.environ, OPENAI_BASE_URL=f"{model.url}/v1", OPENAI_API_KEY=""),
+        qt_as_asyncio(),
+        closing(Driver(home, "mock")) as driver,
+    ):
+        spin(1.5)
+        yield driver
+
+
+@contextmanager
+def stalls():
+    """Collects, in milliseconds, each gap between two turns of the window's event loop."""
+    gaps, last = [], [time.perf_counter()]
+
+    def tick():
+        gaps.append((time.perf_counter() - last[0]) * 1000)
+        last[0] = time.perf_counter()
+
+    timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(tick)
+    timer.start()
+    yield gaps
+    timer.stop()
 
 
 def levels(app):
@@ -82,12 +121,12 @@ def run(report, options):
     }
     faults = {n: {"prompts/get": "crash"} for n in CRASHING}
     faults |= {n: {"prompts/get": "ignore", "completion/complete": "ignore"} for n in HANGING}
-    with scratch_home() as home, scripted_model() as model, mock.patch("host_app.ui.review.question.ARMING", 0):
+    with scratch_home() as home, closing(Model()) as model, mock.patch("host_app.ui.review.question.ARMING", 0):
         servers = [
             home.server(f"s{n}", modern=n % 2, faults=faults.get(n, {}), flood=20 * (n == 19), **script)
             for n in range(20)
         ]
-        with window(home, "mock") as app:
+        with window(home, model) as app:
             approved, unapproved, marks, longest, started = set(), 0, [], [], time.monotonic()
             for number in range(options.rounds):
                 if number % 25 == 0:

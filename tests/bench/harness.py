@@ -1,16 +1,21 @@
-"""What the benchmarks share: the report, the real window, and a clock that stops at the paint."""
+"""What the benchmarks share: the report, and the program as a process of its own."""
 
 import os
 import sys
 import tempfile
 import time
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
-from unittest import mock
 
+import psutil
+
+from tests.bench.stopwatch import Stopwatch
 from tests.support.home import Home
-from tests.support.web import Model
+
+# Parts of the window, as x, y, width and height
+ABOVE_COMPOSER = (360, 300, 700, 345)
+TRANSCRIPT = (360, 90, 700, 540)
+CHATS = (10, 115, 200, 380)
 
 
 class Report:
@@ -41,70 +46,41 @@ def scratch_home():
 
 
 @contextmanager
-def scripted_model():
-    model = Model()
-    try:
-        with mock.patch.dict(os.environ, OPENAI_BASE_URL=f"{model.url}/v1", OPENAI_API_KEY=""):
-            yield model
-    finally:
-        model.close()
+def running(desktop, home, program, **env):
+    for leftover in (*home.path.glob("drafts/*"), *home.path.glob("window.json")):
+        leftover.unlink()
+    own = {"PATH": os.environ["PATH"], "HOME": str(home.scratch), "SLASHDESK_HOME": str(home.path)}
+    with desktop.running(program, own | env) as process:
+        yield psutil.Process(process.pid)
+    desktop.until(lambda: not is_drawn(desktop))
 
 
-@cache
-def application():
-    from host_app.store.paths import Paths
-    from host_app.ui.launch import SWITCH_INTERVAL, _application
-    from host_app.ui.theme import apply_theme
-
-    with scratch_home() as home:
-        app = _application(Paths.inside(home.path))
-    apply_theme("light")
-    sys.setswitchinterval(SWITCH_INTERVAL)
-    return app
+def is_drawn(desktop):
+    return any(desktop.pixels(600, 300, 1, 1)[:3])
 
 
 @contextmanager
-def window(home, model=None, **options):
-    from tests.support.driver import Driver, qt_as_asyncio, spin
-
-    application()
-    with qt_as_asyncio():
-        driver = Driver(home, model, **options)
-        spin(1.5 if options.get("connect", True) else 0)
-        try:
-            yield driver
-        finally:
-            driver.close()
+def ready(home, program, url=None):
+    """The window, with the keys and with its start-up over. With a `url`, it chats through that endpoint."""
+    desktop = Stopwatch()
+    env = {"OPENAI_BASE_URL": f"{url}/v1"} if url else {}
+    with running(desktop, home, [*program, "--model", "mock"] if url else program, **env) as process:
+        desktop.focus("Slashdesk")
+        come_to_rest(process)
+        yield desktop, process
 
 
-def until_painted(action, is_there=lambda: True):
-    """Milliseconds from the action until the wanted state is drawn and sent to the X server."""
-    from PySide6.QtCore import QEventLoop
-
-    app = application()
-    start = time.perf_counter()
-    action()
-    while not is_there():
-        assert time.perf_counter() - start < 30, "it never appeared"
-        app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-    app.processEvents()
-    app.processEvents()
-    return (time.perf_counter() - start) * 1000
+def busy_share(process, seconds):
+    """In percent of a core."""
+    before = sum(process.cpu_times()[:2])
+    time.sleep(seconds)
+    return 100 * (sum(process.cpu_times()[:2]) - before) / seconds
 
 
-@contextmanager
-def stalls():
-    """Collects, in milliseconds, each gap between two turns of the window's event loop."""
-    from PySide6.QtCore import Qt, QTimer
+def come_to_rest(process):
+    while busy_share(process, 0.7) > 2:
+        pass
 
-    gaps, last = [], [time.perf_counter()]
 
-    def tick():
-        gaps.append((time.perf_counter() - last[0]) * 1000)
-        last[0] = time.perf_counter()
-
-    timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(tick)
-    timer.start()
-    yield gaps
-    timer.stop()
+def megabytes(process):
+    return process.memory_info().rss / 1e6

@@ -7,8 +7,7 @@ from host_app.domain.conversation import Options, Reply, Typed
 from host_app.store.database import Database
 from host_app.store.history import History, insert_entry
 from tests.bench.content import Content
-from tests.bench.harness import p95, scratch_home, stalls, until_painted, window
-from tests.support.driver import finish, spin
+from tests.bench.harness import CHATS, TRANSCRIPT, come_to_rest, p95, program_of, ready, scratch_home
 
 
 def fill(home, content, sizes, last=None):
@@ -36,76 +35,65 @@ def fill(home, content, sizes, last=None):
     return ids
 
 
-def opening(app, conversation):
+def open_chat(desktop, place):
+    """Milliseconds from Enter on that place of the sidebar's list, from 0."""
+    desktop.press("ctrl+k", *["Down"] * (place + 1))
+    time.sleep(0.2)
+    return desktop.painted(TRANSCRIPT, lambda: desktop.press("Return"), quiet=0.5)
+
+
+def searches(desktop, content):
+    """The time of each key that changed the list."""
+    common, rare = content.vocabulary[:4], content.random.sample(content.vocabulary[2000:], 12)
+    chinese = [content.chinese(2)[:2] for _ in range(8)]
+    queries = [*common, *rare, *map(" ".join, zip(common, rare, strict=False)), *(word[1:5] for word in rare)]
+    desktop.learn("".join(chinese))
+    desktop.press("ctrl+k")
     times = []
-    for _ in range(5):
-        app.window.open_chat(None)
-        app.desk.chats._open.clear()  # So that it is read from disk again.
-        spin(0.05)
-        times.append(until_painted(lambda: app.window.open_chat(conversation)))
-        assert len(app.shown) > 200
-        spin(0.3)
-    return times
+    for query in (*queries, *chinese, "zzzzzz", '"a" OR (', "def"):
+        times += (desktop.painted(CHATS, lambda key=key: desktop.type(key), quiet=0.1, patience=0.3) for key in query)
+        desktop.painted(CHATS, lambda: desktop.press("ctrl+a", "BackSpace"))
+    return list(filter(None, times))
 
 
 def run(report, options):
     content = Content(options.seed)
+    long_reply = content.markdown(60_000) + f"\n\n```python\n{content.code(1950)}\n```"
+    cases = {  # The sidebar lists the newest first.
+        "a chat of 10,000 messages": 100,
+        "a chat of 1,000 messages": 100,
+        "a chat of 100,000 messages": None,
+        f"one reply of {long_reply.count(chr(10)):,} lines": 100,
+    }
     with scratch_home() as home:
-        sizes = (1000, 10_000, 100_000)
-        ids = fill(home, content, (*sizes, *[20] * 500))
-        long_reply = content.markdown(60_000) + f"\n\n```python\n{content.code(1950)}\n```"
-        (lengthy,) = fill(home, content, [2], long_reply)
-        with window(home) as app:
-            for size, conversation in zip(sizes, ids, strict=False):
-                times = opening(app, conversation)
-                beside = f"first {times[0]:.0f} ms"
-                report.add(
-                    f"open a chat of {size:,} messages, median",
-                    statistics.median(times),
-                    100 if size <= 10_000 else None,
-                    beside=beside,
-                )
-            lines = long_reply.count("\n")
-            report.add(f"open one reply of {lines:,} lines, median", statistics.median(opening(app, lengthy)), 100)
+        fill(home, content, [20] * 500)
+        fill(home, content, [2], long_reply)
+        fill(home, content, [100_000, 1000, 10_000])
+        rounds = []
+        for _ in range(5):  # A chat is read from disk only once in a run.
+            with ready(home, program_of(options)) as (desktop, _):
+                rounds.append([open_chat(desktop, place) for place in range(len(cases))])
+        for (what, goal), times in zip(cases.items(), zip(*rounds, strict=True), strict=True):
+            report.add(f"open {what}, median", statistics.median(times), goal, beside=f"worst {max(times):.0f} ms")
 
-            app.window.open_chat(ids[1])
-            bar = app.pane.transcript.verticalScrollBar()
-            steps = [until_painted(lambda: bar.setValue(bar.value() - 150)) for _ in range(300)]
-            report.add(
-                "scroll back through it, longest step",
-                max(steps),
-                50,
-                beside=f"median {statistics.median(steps):.0f} ms",
-            )
+        with ready(home, program_of(options)) as (desktop, process):
+            open_chat(desktop, 0)
+            with desktop.stalls() as watch:
+                gaps = watch(desktop.find("Slashdesk"))
+                for _ in range(600):
+                    desktop.wheel(700, 300)
+                    time.sleep(0.016)
+            report.add("longest stall while scrolling back", max(gaps), 50)
 
-            common, rare = content.vocabulary[:4], content.random.sample(content.vocabulary[2000:], 12)
-            queries = [
-                *common,
-                *rare,
-                *(f"{a} {b}" for a, b in zip(common, rare, strict=False)),
-                *(w[1:5] for w in rare),
-            ]
-            queries += [content.chinese(2)[:2] for _ in range(8)] + ["zzzzzz", '"a" OR (', "def"]
-            times, field, rows = [], app.window.sidebar.chats.search, app.window.sidebar.chats.list
-            for query in queries:
-                field.clear()
-                times.append(until_painted(lambda: field.setText(query), lambda: rows.row_at(0).text != "Today"))
-            total = sum(sizes) + 10_000
-            report.add(
-                f"search {total:,} messages, to the painted list, p95",
-                p95(times),
-                50,
-                beside=f"median {statistics.median(times):.0f} ms",
-            )
+            times = searches(desktop, content)
+            beside = f"median {statistics.median(times):.0f} ms"
+            report.add("key to search results, 121,000 messages, p95", p95(times), 50, beside=beside)
 
-            field.clear()
-            with stalls() as gaps:
-                finish(app.desk.chats.delete(ids[0]))
-                started = time.perf_counter()
-                finish(app.desk.chats.erase())
-            report.add(
-                "longest stall while a chat is erased from all those",
-                max(gaps),
-                50,
-                beside=f"erased in {time.perf_counter() - started:.0f} s",
-            )
+            written = (home.path / "history.db").stat().st_mtime_ns
+            with desktop.stalls() as watch:
+                gaps = watch(desktop.find("Slashdesk"))
+                desktop.press("Down", "Down", "Delete")
+                time.sleep(10.5)  # The time to undo it
+                come_to_rest(process)
+            assert (home.path / "history.db").stat().st_mtime_ns > written
+            report.add("longest stall while a chat is deleted and erased", max(gaps), 50)

@@ -3,10 +3,23 @@
 import statistics
 import time
 
-from host_app.ui.review.dialog import ReviewDialog
 from tests.bench.content import Content
-from tests.bench.harness import scratch_home, until_painted, window
+from tests.bench.harness import program_of, ready, scratch_home
+from tests.bench.stopwatch import since
 from tests.support.home import prompt, text
+
+READING = (250, 50, 400, 500)
+"""The review's heading and text, short of its scroll bars and of the buttons, which wake later."""
+
+
+def review_once(desktop, server):
+    shown = desktop.last_change(READING, lambda: desktop.press("Return"), quiet=0.6)
+    desktop.focus("Review")
+    desktop.press("Escape")
+    desktop.until(lambda: not desktop.find("Review"))
+    desktop.focus("Slashdesk")
+    time.sleep(0.3)
+    return since(server.got("replying")[-1]["at"], shown)
 
 
 def run(report, options):
@@ -20,22 +33,11 @@ def run(report, options):
     }
     with scratch_home() as home:
         server = home.server(prompts=[prompt("p", "topic")])
-        with window(home) as app:
-            app.type("/s:p something")
-            for name, (messages, goal) in cases.items():
-                server.change(replies={"p": messages})
-                times = []
-                for _ in range(5):
-                    until_painted(
-                        lambda: app.press("Return"),
-                        lambda: any(dialog.windowHandle().isExposed() for dialog in app.dialogs(ReviewDialog)),
-                    )
-                    times.append((time.monotonic() - server.got("replying")[-1]["at"]) * 1000)
-                    app.dialog()
-                    app.reject()
-                report.add(
-                    f"reply to painted review, {name}, median",
-                    statistics.median(times),
-                    goal,
-                    beside=f"first {times[0]:.0f} ms",
-                )
+        for name, (messages, goal) in cases.items():
+            server.change(replies={"p": messages})
+            with ready(home, program_of(options)) as (desktop, _):
+                desktop.type("/s:p something")
+                time.sleep(0.5)
+                times = [review_once(desktop, server) for _ in range(7)]
+            beside = f"first {times[0]:.0f} ms; worst {max(times):.0f} ms"
+            report.add(f"server's reply to review, {name}, median", statistics.median(times), goal, beside=beside)

@@ -1,31 +1,25 @@
 """What a reply costs while it streams at 200 tokens a second."""
 
-import multiprocessing
-import os
 import time
-from unittest import mock
+from contextlib import closing
 
 from tests.bench.content import Content
-from tests.bench.harness import scratch_home, stalls, window
-from tests.bench.history import fill
-from tests.support.driver import spin, until
+from tests.bench.harness import TRANSCRIPT, busy_share, program_of, ready, scratch_home
+from tests.bench.history import fill, open_chat
+from tests.support.waiting import wait
 from tests.support.web import Model
 
 SECONDS = 6
 
 
-def endpoint(pipe, head, seed):
-    """In a process of its own, so that its work is not counted. `head` comes at once, the rest at the pace."""
-    text = Content(seed).markdown(200 * 4 * (SECONDS + 3))
-    model, clock = Model(), []
+def paced(head, text, clock):
+    """`head` comes at once, and the text at the pace. `clock` gets the time of each token."""
 
     def pace():
         clock.append(clock[-1] + 0.005 if clock else time.monotonic())
         time.sleep(max(0, clock[-1] - time.monotonic()))
 
-    model.turns = [[head, *(step for at in range(0, len(text), 4) for step in (pace, text[at : at + 4]))]]
-    pipe.send(model.url)
-    pipe.recv()
+    return [head, *(step for at in range(0, len(text), 4) for step in (pace, text[at : at + 4]))]
 
 
 def run(report, options):
@@ -36,27 +30,18 @@ def run(report, options):
         ("a chat of 10,000 messages", 10_000, ""),
     )
     for what, size, head in cases:
-        ours, theirs = multiprocessing.Pipe()
-        process = multiprocessing.get_context("fork").Process(
-            target=endpoint, args=(theirs, head, options.seed), daemon=True
-        )
-        process.start()
-        with (
-            scratch_home() as home,
-            mock.patch.dict(os.environ, OPENAI_BASE_URL=f"{ours.recv()}/v1", OPENAI_API_KEY=""),
-        ):
-            (conversation,) = fill(home, content, [size])
-            with window(home, "mock") as app:
-                app.window.open_chat(conversation)
-                spin(0.5)
-                app.type("Go on")
-                with stalls() as gaps:
-                    app.press("Return")
-                    until(lambda: len(getattr(app.pane.chat.entries[-1], "text", "")) > len(head) + 800)
-                cpu = time.process_time()
-                spin(SECONDS)
-                share = (time.process_time() - cpu) / SECONDS
-                assert app.pane.chat.is_replying
-        process.kill()
-        report.add(f"streaming, {what}", 100 * share, 15, "% of a core")
+        with scratch_home() as home, closing(Model()) as model:
+            model.turns = [paced(head, content.markdown(200 * 4 * (SECONDS + 8)), clock := [])]
+            fill(home, content, [size])
+            with ready(home, program_of(options), model.url) as (desktop, process):
+                open_chat(desktop, 0)
+                desktop.type("Go on")
+                time.sleep(0.2)
+                with desktop.stalls() as watch:
+                    gaps = watch(desktop.find("Slashdesk"))
+                    desktop.press("Return")
+                    wait(lambda clock=clock: len(clock) > 600)
+                share = busy_share(process, SECONDS)
+                assert desktop.painted(TRANSCRIPT, lambda: None, quiet=0, patience=1), "the reply has stopped"
+        report.add(f"streaming, {what}", share, 15, "% of a core")
         report.add(f"longest stall from Enter into the stream, {what}", max(gaps), 50)

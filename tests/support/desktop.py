@@ -12,6 +12,10 @@ from tests.support.waiting import wait
 _NAMES = {"ctrl": "Control_L", "shift": "Shift_L", "alt": "Alt_L"}
 
 
+def _symbol(character):
+    return ord(character) | (0 if character.isascii() else 0x1000000)
+
+
 class Desktop:
     def __init__(self):
         self._x = display.Display()
@@ -49,8 +53,20 @@ class Desktop:
         for chord in chords:
             self._chord([XK.string_to_keysym(_NAMES.get(name, name)) for name in chord.split("+")])
 
+    def learn(self, characters):
+        """Puts them on keys that no keyboard here has, so that they can be typed."""
+        self._x.change_keyboard_mapping(200, [(_symbol(character),) * 2 for character in characters])
+        self._x._update_keymap(200, len(characters))
+
+    def wheel(self, x, y):
+        """One notch up."""
+        xtest.fake_input(self._x, X.MotionNotify, x=x, y=y)
+        for kind in (X.ButtonPress, X.ButtonRelease):
+            xtest.fake_input(self._x, kind, X.Button4)
+        self._x.sync()
+
     def type(self, text):
-        for symbol in map(ord, text):
+        for symbol in map(_symbol, text):
             is_shifted = self._x.keycode_to_keysym(self._x.keysym_to_keycode(symbol), 0) != symbol
             self._chord([XK.XK_Shift_L] * is_shifted + [symbol])
 
