@@ -2,7 +2,8 @@
 
 import base64
 import json
-from itertools import groupby
+from collections.abc import Mapping
+from itertools import groupby, islice
 from typing import Any
 
 from pydantic import BaseModel
@@ -54,12 +55,29 @@ def _blocks(endpoint: Endpoint, turn: Turn) -> list[dict[str, Any]]:
         case Result(call_id, messages, is_error):
             content = [block for message in messages for block in _blocks(endpoint, message)]
             return [{"type": "tool_result", "tool_use_id": call_id, "content": content, "is_error": is_error}]
-    text = [{"type": "text", "text": turn.text}] if turn.text.strip() else []  # The API refuses a blank block.
-    if not isinstance(turn, Reply):
-        return text
-    thinking = turn.echo_for(endpoint.identity).get("thinking", []) if turn.calls else []
-    uses = [{"type": "tool_use", "id": c.id, "name": c.name, "input": json.loads(c.arguments)} for c in turn.calls]
-    return [*thinking, *text, *uses]
+    if isinstance(turn, Reply) and turn.calls:
+        return _as_received(turn, turn.echo_for(endpoint.identity))
+    return _text(turn.text)
+
+
+def _text(text: str) -> list[dict[str, Any]]:
+    return [{"type": "text", "text": text}] if text.strip() else []  # The API refuses a blank block.
+
+
+def _as_received(reply: Reply, echo: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The API refuses a tool round whose thinking has moved.
+
+    `order` has the kind of each block that is not text, and how much text came before it. Without it, thinking leads.
+    """
+    thinking = echo.get("thinking", [])
+    uses = ({"type": "tool_use", "id": c.id, "name": c.name, "input": json.loads(c.arguments)} for c in reply.calls)
+    waiting = {"thinking": iter(thinking), "tool_use": uses}
+    blocks: list[dict[str, Any]] = []
+    start = 0
+    for kind, end in echo.get("order", [("thinking", 0)] * len(thinking)):
+        blocks += (*_text(reply.text[start:end]), *islice(waiting[kind], 1))
+        start = end
+    return [*blocks, *_text(reply.text[start:]), *uses]
 
 
 class _Usage(BaseModel):
@@ -110,11 +128,13 @@ def feed(draft: Draft, data: object) -> None:
     match part.type:
         case "tool_use":
             draft.call(event.index).update(id=part.id, name=part.name)
+            draft.echo.setdefault("order", []).append(["tool_use", len(draft.text)])
         case "input_json_delta" if event.index in draft.calls:
             draft.calls[event.index]["arguments"] += part.partial_json
         case "thinking" | "redacted_thinking":
             keys = {"type", "thinking", "signature"} if part.type == "thinking" else {"type", "data"}
             draft.echo.setdefault("thinking", []).append(part.model_dump(include=keys))
+            draft.echo.setdefault("order", []).append(["thinking", len(draft.text)])
         case "thinking_delta" | "signature_delta" if "signature" in draft.echo.get("thinking", [{}])[-1]:
             draft.echo["thinking"][-1]["thinking"] += part.thinking
             draft.echo["thinking"][-1]["signature"] += part.signature

@@ -1,5 +1,6 @@
 import asyncio
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -16,6 +17,7 @@ from host_app.models.client import list_models, stream_reply
 from host_app.models.draft import Draft
 from host_app.models.failures import Refusal
 from host_app.session.requests import turns_of
+from host_app.store.entries import from_json, to_json
 from tests.support.media import b64, png
 from tests.support.waiting import PATIENCE
 from tests.support.web import anthropic_text, anthropic_turn, calls, delta
@@ -138,6 +140,38 @@ def test_anthropic_streams_and_gets_its_thinking_and_results_back(model):
         use | {"input": {"x": 1}},
     ]
     assert (result["tool_use_id"], result["content"][0]["source"]["data"], words["text"]) == ("t1", b64(png()), "so?")
+
+
+INTERLEAVED = [
+    {"type": "thinking", "thinking": "Hm", "signature": "one"},
+    {"type": "text", "text": "First 😀. "},
+    {"type": "redacted_thinking", "data": "sealed"},
+    {"type": "tool_use", "id": "t1", "name": "s__add", "input": {}},
+    {"type": "thinking", "thinking": "", "signature": "two"},
+    {"type": "text", "text": "Second."},
+    {"type": "tool_use", "id": "t2", "name": "s__add", "input": {}},
+    {"type": "text", "text": "Last."},
+]
+
+
+@pytest.fixture
+def interleaved(model):
+    """The reply, as it is read back from the history."""
+    blocks = [anthropic_text(block["text"]) if "text" in block else (block,) for block in INTERLEAVED]
+    model.turns = [anthropic_turn(*blocks, stop="tool_use"), anthropic_turn()]
+    return from_json(json.loads(json.dumps(to_json(ask(model, api="anthropic")))))
+
+
+def test_anthropic_gets_interleaved_blocks_back_in_their_order(model, interleaved):
+    ask(model, Typed("hi"), interleaved, api="anthropic")
+    assert model.said[1] == ("assistant", INTERLEAVED)
+
+
+def test_a_reply_stored_without_an_order_goes_back_with_its_thinking_first(model, interleaved):
+    echo = {key: interleaved.echo[key] for key in ("thinking", "for")}
+    ask(model, Typed("hi"), replace(interleaved, echo=echo), api="anthropic")
+    kinds = [block["type"] for block in model.said[1][1]]
+    assert kinds == ["thinking", "redacted_thinking", "thinking", "text", "tool_use", "tool_use"]
 
 
 def refusing(status, body, **headers):
