@@ -33,6 +33,10 @@ def _run() -> int:
         from host_app.models.local import serve_until_input_ends
 
         return serve_until_input_ends()
+    if sys.argv[1:] == ["check-result"]:  # And this way to check a tool's result.
+        from host_app.servers.validator import check_input
+
+        return check_input()
     if not sys.argv[1:]:  # The usual start does without the parser.
         return _window(None)
     from host_app.cli.parser import build_parser

@@ -8,7 +8,9 @@ from host_app.domain.finding import Finding
 from host_app.domain.message import Message, Text, labelled
 
 Ending = Literal["streaming", "complete", "stopped", "failed", "interrupted"]
-Outcome = Literal["waiting", "running", "done", "failed", "denied", "withheld", "unanswered", "stopped", "interrupted"]
+Outcome = Literal[
+    "waiting", "running", "done", "failed", "denied", "withheld", "unfit", "unanswered", "stopped", "interrupted"
+]
 
 
 class Conversation(NamedTuple):

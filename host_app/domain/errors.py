@@ -17,6 +17,10 @@ class RequestRefused(ServerError):
     """The server did not know the method or take its arguments, so nothing was done."""
 
 
+class ResultRefused(ServerError):
+    """The tool ran, but its result is not known to fit its output schema."""
+
+
 class ModelError(SlashdeskError):
     """The model's endpoint failed or refused."""
 

@@ -8,3 +8,5 @@ class Tool(NamedTuple):
     name: str
     description: str
     schema: dict[str, Any]
+    output_schema: str = ""
+    """As JSON, which is smaller to hold. Neither the model nor the user gets it."""

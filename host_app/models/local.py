@@ -13,6 +13,7 @@ from pathlib import Path
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import ModelError
 from host_app.domain.text import excerpt
+from host_app.store.bundle import own_command
 
 COMMAND = "serve-gguf"
 USUAL_CONTEXT = 16_384
@@ -63,10 +64,9 @@ class LocalModel:
         if not is_installed():
             raise ModelError(MISSING)
         check_file(Path(wanted.model))
-        program = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "host_app"]
         env = {name: value for name, value in os.environ.items() if not name.endswith("_API_KEY")}
         process = self._process = subprocess.Popen(
-            [*program, COMMAND],
+            own_command(COMMAND),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

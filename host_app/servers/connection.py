@@ -14,7 +14,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError
 
 from host_app.commands.catalogue import unavailable
 from host_app.domain.command import Suggestions
-from host_app.domain.errors import RequestRefused, ServerError
+from host_app.domain.errors import RequestRefused, ResultRefused, ServerError
 from host_app.domain.server import Route, ServerState
 from host_app.servers.attempt import Attempt, Request, Surroundings
 from host_app.servers.config import ServerConfig
@@ -41,7 +41,7 @@ class Connection:
         """What the server said when it asked for a sign-in."""
         self._around = around
         self._publish = publish
-        self._attempt = Attempt(config, around, self.log, self._update)
+        self._attempt = self._new_attempt()
         self._life = anyio.CancelScope()
         self._moved = anyio.Event()
 
@@ -90,6 +90,8 @@ class Connection:
                     while not self.state.error:
                         await self._moved.wait()
                 why = self.state.error or why
+            if caused_by(error, ResultRefused):
+                raise ResultRefused(f"{self.state.label}: {why}") from None
             is_refused = codes(error) & {types.INVALID_PARAMS, types.METHOD_NOT_FOUND}
             raise (RequestRefused if is_refused else ServerError)(f"{self.state.label}: {why}") from None
 
@@ -109,7 +111,7 @@ class Connection:
         routes: deque[Route] = deque(["sse"] if entry and entry.type == "sse" else dict.fromkeys(every))
         failures, is_patient = [], False
         while routes:
-            attempt = self._attempt = Attempt(self.config, self._around, self.log, self._update)
+            attempt = self._attempt = self._new_attempt()
             try:
                 await attempt.serve(routes.popleft(), is_patient=is_patient)
             except Exception as error:
@@ -127,6 +129,9 @@ class Connection:
                     routes.appendleft("auto")
                     is_patient = True
         return failures[0 if self._attempt.http else -1]
+
+    def _new_attempt(self) -> Attempt:
+        return Attempt(self.config, self._around, self.log, self._update, lambda: self.state.tools)
 
     def _wants_sign_in(self, error: BaseException) -> bool:
         for cause in causes(error):

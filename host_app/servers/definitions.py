@@ -59,7 +59,8 @@ def resource_from(server: str, item: object) -> Command | None:
 def tool_from(server: str, item: Any) -> Tool | None:
     if not item or not _is_name(item["name"]):
         return None
-    return Tool(server, item["name"], item.get("description") or "", item["inputSchema"])
+    output_schema = "" if item.get("outputSchema") is None else json.dumps(item["outputSchema"])
+    return Tool(server, item["name"], item.get("description") or "", item["inputSchema"], output_schema)
 
 
 def _is_name(name: object) -> bool:

@@ -17,6 +17,7 @@ _NO_RESULT = {
     "denied": "The user denied this call.",
     "withheld": "The tool ran, but the user withheld its result.",
     "failed": "The call failed: the tool is unknown, or its arguments are wrong.",
+    "unfit": "The call failed: its result did not pass the tool's output schema. It may have taken effect.",
     "unanswered": "The server gave no result. The call may or may not have taken effect.",
 }
 _STOPPED = "The call was stopped. It may or may not have taken effect."

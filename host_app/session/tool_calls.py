@@ -9,13 +9,14 @@ from typing import Any
 from host_app.domain.command import Call, Command
 from host_app.domain.conversation import ToolCall, ToolUse
 from host_app.domain.endpoint import Endpoint
-from host_app.domain.errors import RequestRefused, ServerError
+from host_app.domain.errors import RequestRefused, ResultRefused, ServerError
 from host_app.domain.expansion import Raw
 from host_app.domain.finding import worst
 from host_app.domain.server import LIBRARY, ServerState
 from host_app.domain.text import digest, excerpt, splice
 from host_app.safety.hidden import hidden_runs
 from host_app.safety.screen import screen
+from host_app.safety.secrets import redact
 from host_app.safety.structured import filter_value
 from host_app.safety.text import filter_text
 from host_app.session.chat import Chat
@@ -74,6 +75,8 @@ class ToolCalls:
 
         try:
             messages, is_error = await directory.servers.call_tool(offer.tool, arguments, report)
+        except ResultRefused as error:
+            return replace(use, outcome="unfit", note=redact(str(error)))
         except ServerError as error:
             return replace(
                 use, outcome="failed" if isinstance(error, RequestRefused) else "unanswered", note=str(error)
@@ -119,6 +122,8 @@ class ToolCalls:
             why_again = "its arguments have a warning"
         elif granted and self._last_outcome(use) in ("unanswered", "stopped", "interrupted"):
             why_again = "its last call got no answer, and may have taken effect"
+        elif granted and self._last_outcome(use) == "unfit":
+            why_again = "its last result was refused, though the call may have taken effect"
         elif granted:
             approvals.log(offer.word, "call allowed by a standing approval")
             return "once"

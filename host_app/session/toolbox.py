@@ -46,8 +46,8 @@ def screen_tool(tool: Tool) -> Offer:
     try:
         (_, description, schema), findings = filter_value([tool.name, tool.description, as_plain_object(tool.schema)])
         sent = Tool(tool.server, name, description, schema)
-        written = json.dumps(sent[1:], ensure_ascii=False, allow_nan=False)
-        return Offer(tool, sent, digest(json.dumps(tool, sort_keys=True)), findings, estimate_tokens(written))
+        written = json.dumps(sent[1:4], ensure_ascii=False, allow_nan=False)
+        return Offer(tool, sent, digest(json.dumps(tool[:4], sort_keys=True)), findings, estimate_tokens(written))
     except Exception as error:
         blocked = Finding("filter-error", "blocked", f"The filter failed on it ({type(error).__name__})")
         return Offer(tool, Tool(tool.server, name, "", {}), "", (blocked,), 0)

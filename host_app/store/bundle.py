@@ -1,4 +1,4 @@
-"""Keeps a frozen app's own variables from the programs that it starts."""
+"""What a frozen app does differently when it starts programs."""
 
 import os
 import sys
@@ -20,3 +20,8 @@ def restore_environment() -> None:
 def users_path(path: str) -> str:
     """On Windows, the app itself needs its folder on PATH."""
     return os.pathsep.join(part for part in path.split(os.pathsep) if not (_FOLDER and part.startswith(_FOLDER)))
+
+
+def own_command(name: str) -> list[str]:
+    """Starts this app again, for a job that needs a process of its own."""
+    return [sys.executable, name] if _FOLDER else [sys.executable, "-P", "-m", "host_app", name]

@@ -71,6 +71,23 @@ def test_a_call_that_the_server_refuses_outright_is_known_to_have_done_nothing(a
     assert "its arguments are wrong" in model.said[-1][1]
 
 
+def test_a_result_that_does_not_fit_its_schema_is_a_failed_call_for_user_and_model(launch, home, server, model):
+    promise = {"outputSchema": {"type": "object", "properties": {"sum": {"type": "integer"}}}}
+    result = {"content": [{"type": "text", "text": "zebra"}], "structuredContent": {"sum": "zebra"}}
+    server.change(tools=[tool("add") | promise], replies=server.script["replies"] | {"add": result})
+    app = launch()
+    app.review("/s:p")
+    app.approve()
+    propose(app, model)
+    allow(app, "always")
+    assert "failed" in app.shown
+    assert 'does not fit its output schema: $.sum breaks the rule "type".' in app.shown
+    assert model.said[-1][1].startswith("The call failed: its result did not pass the tool's output schema.")
+    assert b"zebra" not in home.stored() + model.requests[-1].body
+    propose(app, model)
+    assert "last result was refused" in app.dialog(CallDialog).caution.text()
+
+
 def test_the_review_offers_the_servers_tools_with_their_cost_and_a_switch(launch, server, model):
     app = launch()
     dialog = app.review("/s:p")

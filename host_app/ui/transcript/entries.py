@@ -16,6 +16,7 @@ _OUTCOMES = {
     "waiting": "waiting for you",
     "withheld": "result withheld",
     "running": "running…",
+    "unfit": "failed",
     "unanswered": "no answer",
 }
 Versions = tuple[int, int]

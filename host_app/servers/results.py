@@ -1,0 +1,46 @@
+"""Holds a tool's result to the output schema that its server listed."""
+
+import json
+import os
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import anyio
+
+from host_app.domain import limits
+from host_app.domain.errors import ResultRefused
+from host_app.domain.tool import Tool
+from host_app.store.bundle import own_command
+
+
+async def check_result(listed: Callable[[], Iterable[Tool]], message: Any, call_next: Any) -> Any:
+    """Client middleware. An error that the tool reports, or a question on the way, has no schema to fit."""
+    if message.method != "tools/call":
+        return await call_next(message)
+    schema = next((tool.output_schema for tool in listed() if tool.name == message.params["name"]), "")
+    reply = await call_next(message)
+    if not schema or reply.get("isError") is True or reply.get("resultType", "complete") != "complete":
+        return reply
+    if "structuredContent" not in reply:
+        raise ResultRefused(
+            "The tool ran, but its result lacks the structured content that its output schema promises."
+        )
+    if why := await _objection(schema, reply["structuredContent"]):
+        raise ResultRefused(f"The tool ran, but {why}.")
+    return reply
+
+
+async def _objection(schema: str, value: object) -> str:
+    """A thread would not do: a pattern can hold the interpreter for ever, and the validator would stay in memory."""
+    seconds = limits.SCHEMA_SECONDS
+    job = f"{seconds}\n{schema}\n{json.dumps(value)}\n".encode()
+    env = {name: text for name, text in os.environ.items() if not name.endswith("_API_KEY")}
+    try:
+        done = await anyio.run_process(own_command("check-result"), input=job, env=env, check=False)
+    except (OSError, anyio.BrokenResourceError):
+        return "the check of its result could not be started"
+    if done.returncode == 0:
+        return done.stdout.decode(errors="replace")
+    if b"Timeout (" in done.stderr:
+        return f"checking its result against its output schema passed the limit of {seconds:g} s"
+    return "its result could not be checked against its output schema"
