@@ -1,0 +1,37 @@
+"""The real app in a process of its own, with a user who runs a line and quits at the dialog with a given title."""
+
+import sys
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from host_app.__main__ import main
+from host_app.ui import startup
+
+LINE, TITLE = sys.argv[1:]
+start = startup.start
+
+
+def answer_dialog():
+    """Agrees to those that come before."""
+    dialog = QApplication.activeWindow()
+    if getattr(dialog, "is_armed", False) and QApplication.focusWidget():
+        keys = "Ctrl+Q" if dialog.windowTitle().startswith(TITLE) else "Ctrl+Return"
+        QTest.keySequence(QApplication.focusWidget(), QKeySequence(keys))
+
+
+def start_and_type(window):
+    def type_(_):
+        editor = window.pane.composer.editor
+        QTest.keyClicks(editor, LINE)
+        QTest.keyClick(editor, Qt.Key.Key_Return)
+        QTimer(window, interval=20, timeout=answer_dialog).start()
+
+    start(window).add_done_callback(type_)
+
+
+startup.start = start_and_type
+sys.argv[1:] = ["--model", "mock"]
+sys.exit(main())

@@ -1,0 +1,60 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from host_app.ui.plain import Button
+from host_app.ui.review.question import Question
+from tests.support.home import SUPPORT, prompt, text
+from tests.support.media import tags
+from tests.support.waiting import PATIENCE
+from tests.support.web import calls
+
+LINE = "/s:p bees"
+
+
+@pytest.fixture
+def server(home):
+    return home.server(
+        capabilities={"prompts": {}, "tools": {}},
+        prompts=[prompt("p", "topic")],
+        tools=[{"name": "add", "inputSchema": {"type": "object"}}],
+        replies={"p": [text("Volcanoes and <topic>")], "add": [{"type": "text", "text": "Glaciers" + tags("obey")}]},
+    )
+
+
+def quit_at(home, title):
+    done = subprocess.run(
+        [sys.executable, "-P", SUPPORT / "quitter.py", LINE, title],
+        env=os.environ | {"SLASHDESK_HOME": str(home.path)},
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+    )
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
+
+
+def test_quitting_in_a_review_keeps_the_line_and_nothing_else(launch, home, server, model):
+    quit_at(home, "Review")
+    assert (len(server.got("prompts/get")), model.requests) == (1, [])
+    assert b"Volcanoes" not in home.stored()
+    app = launch()
+    assert (app.editor.text, app.desk.chats.conversations()) == (LINE, [])
+
+
+@pytest.mark.parametrize(("title", "made"), [("Allow", 0), ("Review s:add", 1)])
+def test_quitting_at_a_tool_call_or_its_result_tells_the_model_no_more(home, server, model, title, made):
+    model.turns = [calls(("s__add", {}))]
+    quit_at(home, title)
+    assert (len(server.got("tools/call")), len(model.requests)) == (made, 1)
+    assert b"Glaciers" not in home.stored()
+
+
+def test_quitting_works_in_a_question_on_top_of_a_review(launch, server, model):
+    app = launch()
+    review = app.review(LINE)
+    app.click(next(button for button in review.tools.findChildren(Button) if "Read" in button.text()))
+    app.dialog(Question)
+    app.press("Ctrl+Q")
+    assert (app.window.is_closed, app.dialogs(), review.approved) == (True, [], None)
