@@ -68,6 +68,17 @@ class WiredDesk(Desk):
 
         return Toolbox(self.approvals)
 
+    async def close(self) -> None:
+        """What was never used is not made for this."""
+        try:
+            if "chats" in vars(self):
+                await self.chats.close()
+        finally:
+            if "models" in vars(self):
+                self.models.close()
+            await self.directory.close()
+            self.database.close()
+
     def _library(self) -> Any:
         from host_app.library.server import Library
 

@@ -67,10 +67,5 @@ class Desk(ABC):
         self.toolbox.accept(choice.offered())
         chat.choose(tools=tuple(sorted(choice.on)))
 
-    async def close(self) -> None:
-        try:
-            await self.chats.close()
-        finally:
-            self.models.close()
-            await self.directory.close()
-            self.database.close()
+    @abstractmethod
+    async def close(self) -> None: ...

@@ -108,7 +108,12 @@ def test_scan_names_the_line_and_fails_on_a_warning_or_an_unreadable_file(home):
 
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
-    [(["prompts"], {"PySide6"}), (["--help"], {"PySide6", "mcp"}), (["scan", __file__], {"mcp"})],
+    [
+        (["prompts"], {"PySide6", "jsonschema", "host_app.session.chats", "host_app.models.facade"}),
+        (["export"], {"host_app.models.facade"}),
+        (["--help"], {"PySide6", "mcp"}),
+        (["scan", __file__], {"mcp"}),
+    ],
 )
 def test_a_command_loads_only_what_it_needs(home, arguments, unwanted):
     imported = home.run(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
