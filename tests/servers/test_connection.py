@@ -264,3 +264,27 @@ def test_a_list_whose_subscription_was_refused_is_read_again_on_need(home, monke
         server.change(prompts=[prompt("new")])
         directory = desk.directory
         await eventually(lambda: directory.servers.refresh_expired() or directory.catalogue.meanings("/s:new"))
+
+
+def test_only_the_lists_that_a_narrowed_subscription_leaves_out_expire(home, monkeypatch, patient_probe):
+    monkeypatch.setattr("host_app.servers.lists._UNSTATED_LIFETIME", 0)
+    capabilities = {"prompts": {"listChanged": True}, "tools": {"listChanged": True}}
+    server = home.server(modern=True, capabilities=capabilities, honours={"promptsListChanged": True}, **BASIC)
+
+    @with_desk(home)
+    async def _(desk):
+        directory = desk.directory
+
+        async def tools_become(name):
+            server.change(tools=[{"name": name, "inputSchema": {"type": "object"}}])
+            await eventually(
+                lambda: directory.servers.refresh_expired() or [t.name for t in directory.server("s").tools] == [name]
+            )
+
+        await tools_become("first")  # An acknowledgement that came late has had every list read again by now.
+        listings = len(server.got("prompts/list"))
+        await tools_become("second")
+        assert len(server.got("prompts/list")) == listings
+
+    (asked,) = server.params("subscriptions/listen")
+    assert asked["notifications"] == {"promptsListChanged": True, "toolsListChanged": True}

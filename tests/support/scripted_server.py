@@ -122,7 +122,7 @@ def handle(message):
         send({"id": message["id"], "error": {"code": -32022, "message": "Unsupported version", "data": versions}})
     elif method == "subscriptions/listen":
         subscriptions.append(meta := {"io.modelcontextprotocol/subscriptionId": message["id"]})
-        acknowledged = {"notifications": params["notifications"], "_meta": meta}
+        acknowledged = {"notifications": script.get("honours", params["notifications"]), "_meta": meta}
         send({"method": "notifications/subscriptions/acknowledged", "params": acknowledged})
     elif fault != "ignore":
         modern = {"resultType": "complete", "ttlMs": script.get("ttl", 0), "cacheScope": "private"}
