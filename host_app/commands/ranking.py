@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain, filterfalse, islice
 
 from host_app.domain.command import Command
 from host_app.domain.commands import Commands
@@ -124,7 +124,7 @@ class Matches(Sequence[Command]):
 
 def _lead(first: list[int], everything: Sequence[int]) -> Sequence[int]:
     leaders = dict.fromkeys(first)
-    return [*leaders, *[number for number in everything if number not in leaders]] if leaders else everything
+    return [*leaders, *filterfalse(leaders.__contains__, everything)] if leaders else everything
 
 
 def _plain(query: str) -> str:

@@ -9,6 +9,7 @@ from host_app.domain.text import splice
 
 REDACTED = "[redacted]"
 
+# The patterns stay text, since compiling them all would delay the window.
 # A known prefix, and what must follow it in a whole key.
 _KEYS = {
     "sk-": r"[A-Za-z0-9_-]{20,}",
@@ -30,21 +31,20 @@ _ALSO_WORDS = {"ASIA": r"[A-Z0-9]{2}", "npm_": r"[A-Z0-9]", "pypi-": "AgE"}
 _KEY_START = (
     r"(?<![A-Za-z0-9])(?:-----BEGIN|" + "|".join(prefix + _ALSO_WORDS.get(prefix, "") for prefix in _KEYS) + ")"
 )
-_PRIVATE_KEY = re.compile(
+_PRIVATE_KEY = (
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?>(?:[^-]++|-(?!----))+)(?:-----END [A-Z ]{1,50}-----)?"
 )
-_URL_PASSWORD = re.compile(r"://[^\s:/@]{0,64}+:([^\s/@]{3,256}+)@")
+_URL_PASSWORD = r"://[^\s:/@]{0,64}+:([^\s/@]{3,256}+)@"
 _NAMES = ("password", "passwd", "secret", "token", "apikey", "api_key", "api-key", "access_key", "private_key")
 _ASSIGNED = r"""(?:_key)?["']?[ \t]{0,3}[:=][ \t]{0,3}["']?([\w+/=.!@#%^*~-]{8,}+)(?![(\[])"""
 _BEARER = r"bearer ([\w+/=.~-]{16,}+)"
-_PLACEHOLDER = re.compile(r"example|your|xxxx|\*\*\*|\.\.\.|changeme|placeholder|^[<{$%\[]|^pass(word)?$", re.I)
-_SECRET_NAME = re.compile(
-    r"(?:^|[^a-z])(?:(?:pass(?:word|wd|phrase)|secret|credential)s?(?![a-z])"
-    r"|(?:pass|pwd|token|authorization|cookie|pat|(?:api|access|private).?keys?)\d*$)",
-    re.IGNORECASE,
+_PLACEHOLDER = r"(?i)example|your|xxxx|\*\*\*|\.\.\.|changeme|placeholder|^[<{$%\[]|^pass(word)?$"
+_SECRET_NAME = (
+    r"(?i)(?:^|[^a-z])(?:(?:pass(?:word|wd|phrase)|secret|credential)s?(?![a-z])"
+    r"|(?:pass|pwd|token|authorization|cookie|pat|(?:api|access|private).?keys?)\d*$)"
 )
-_AT_DOMAIN = re.compile(r"@(?<=[\w.+-]@)(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}\b")
-_MAILBOX = re.compile(r"[\w.+-]+", re.ASCII)
+_AT_DOMAIN = r"@(?<=[\w.+-]@)(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}\b"
+_MAILBOX = r"(?a)[\w.+-]+"
 
 
 def lowered(text: str) -> str:
@@ -57,13 +57,13 @@ def secret_spans(text: str) -> list[Span]:
 
 
 def _secrets(text: str) -> Iterator[Span]:
-    yield from (match.span() for match in _PRIVATE_KEY.finditer(text) if len(match[0]) > 80)
+    yield from (match.span() for match in re.finditer(_PRIVATE_KEY, text) if len(match[0]) > 80)
     # A pattern is compiled only once its literal start is seen. It looks behind after that, so `re` can skip ahead.
     plain = text.encode("ascii", "ignore")
     for prefix in (prefix for prefix in _KEYS if prefix.encode() in plain):
         keys = re.finditer(rf"{prefix}(?<![A-Za-z0-9]{prefix})(?<![\w-]eyJ)({_KEYS[prefix]})", text, re.ASCII)
         yield from (match.span() for match in keys if _looks_random(match[1]))
-    yield from (match.span(1) for match in _URL_PASSWORD.finditer(text) if not _PLACEHOLDER.search(match[1]))
+    yield from (match.span(1) for match in re.finditer(_URL_PASSWORD, text) if not re.search(_PLACEHOLDER, match[1]))
     lower, plain = lowered(text), plain.lower()
     for pattern in (_BEARER, *(name + _ASSIGNED for name in _NAMES if name.encode() in plain)):
         for match in re.finditer(pattern, lower):
@@ -76,7 +76,7 @@ def _secrets(text: str) -> Iterator[Span]:
 
 def _looks_random(value: str) -> bool:
     is_phrase = value.islower() and value.replace("-", "").replace("_", "").isalpha() and not value.isalpha()
-    return not is_phrase and not value.isdigit() and not _PLACEHOLDER.search(value.replace("EXAMPLE", ""))
+    return not is_phrase and not value.isdigit() and not re.search(_PLACEHOLDER, value.replace("EXAMPLE", ""))
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:
@@ -90,8 +90,8 @@ def _merged(spans: Iterable[Span]) -> list[Span]:
 
 
 def email_spans(text: str) -> Iterator[Span]:
-    for match in _AT_DOMAIN.finditer(text):
-        if mailbox := _MAILBOX.match(text[max(0, match.start() - 64) : match.start()][::-1]):
+    for match in re.finditer(_AT_DOMAIN, text):
+        if mailbox := re.match(_MAILBOX, text[max(0, match.start() - 64) : match.start()][::-1]):
             yield match.start() - mailbox.end(), match.end()
 
 
@@ -102,7 +102,7 @@ def redact(text: str, spans: Iterable[Span] | None = None) -> str:
 
 
 def is_secret_name(name: str) -> bool:
-    return _SECRET_NAME.search(re.sub("(?<=[a-z])(?=[A-Z])", "_", name)) is not None
+    return re.search(_SECRET_NAME, re.sub("(?<=[a-z])(?=[A-Z])", "_", name)) is not None
 
 
 def holds_secret(name: str, value: str) -> bool:

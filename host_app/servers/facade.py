@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from host_app.domain.command import Call, Command, Suggestions
@@ -38,16 +38,18 @@ class Servers:
         self._paths = paths
         self._credentials = credentials
         self._library = library
-        self._states: dict[str, ServerState] | None = None
-        self._is_live = False
+        self._live: dict[str, ServerState] | None = None
         self._started: tuple[Worker, asyncio.Task[Pool]] | None = None
+
+    @cached_property
+    def known(self) -> Mapping[str, ServerState]:
+        """As the last run left them. Any thread may be the first to ask."""
+        return load_known(self._paths.catalogue)
 
     @property
     def states(self) -> Mapping[str, ServerState]:
-        """The last known ones, until the worker reports."""
-        if self._states is None:
-            self._states = load_known(self._paths.catalogue)
-        return self._states
+        """The known ones, until the worker reports."""
+        return self.known if self._live is None else self._live
 
     def start(
         self, only: str | None = None, elicit: Elicit | None = None, after: asyncio.Task[Any] | None = None
@@ -57,7 +59,7 @@ class Servers:
         With `elicit` there is a user at hand: servers may ask questions, and edits of the file apply.
         Loading the SDK slows the other threads down, so it can wait until `after` is done.
         """
-        worker, known = Worker(), self.states
+        worker = Worker()
 
         async def open_pool() -> Pool:
             # Collections during this large import would hold the interpreter, and with it the window.
@@ -72,7 +74,7 @@ class Servers:
             around = Surroundings(
                 self._library, self._paths.sign_ins, elicit and (lambda q: worker.call_back(elicit(q)))
             )
-            pool = Pool(self._paths, self._credentials, around, partial(worker.tell, self._take), known)
+            pool = Pool(self._paths, self._credentials, around, partial(worker.tell, self._take), self.known)
             if elicit:
                 pool.follow_edits()
             await pool.reload(only=only)
@@ -90,7 +92,7 @@ class Servers:
         moved = asyncio.Event()
         disconnect = self.changed.connect(moved.set)
         try:
-            if not self._is_live:
+            if self._live is None:
                 await self._on_worker(lambda *_: asyncio.sleep(0))  # Raises what stopped the worker, if anything.
             while any(
                 s.status == "connecting" and (only == s.name or only not in self.states) for s in self.states.values()
@@ -151,5 +153,5 @@ class Servers:
         return await worker.call(run())
 
     def _take(self, states: dict[str, ServerState], problem: str | None) -> None:
-        self._states, self.problem, self._is_live = states, problem, True
+        self._live, self.problem = states, problem
         self.changed.emit()

@@ -30,6 +30,7 @@ _TERMINAL = "These commands need none: slashdesk servers, prompts, complete, exp
 
 
 def launch(desk: Desk) -> int:
+    threading.Thread(target=lambda: desk.directory.servers.known).start()  # Read while Qt loads.
     app = _application(desk.paths)
     from PySide6.QtCore import QTimer
 

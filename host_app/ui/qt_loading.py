@@ -16,6 +16,11 @@ from host_app.domain.errors import FileError, SlashdeskError
 from host_app.store.files import write_bytes
 
 _BASES = enum.Enum, enum.IntEnum, enum.Flag, enum.IntFlag
+# It compiles a large pattern, which serves only to describe a wrong call.
+_PARSER_ON_NEED = (
+    b"\narglistParser = ArglistParser()",
+    b"\narglistParser = SimpleNamespace(parse=lambda text: ArglistParser().parse(text))",
+)
 
 
 def load_qt(bytecode: Path) -> None:
@@ -40,10 +45,11 @@ def _compiling_once(path: Path) -> Iterator[None]:
     plain = builtins.compile
 
     def compile_once(source: Any, filename: Any, *more: Any, **options: Any) -> Any:
-        if not str(filename).startswith("shibokensupport/"):
+        if not str(filename).startswith("shibokensupport/") or not isinstance(source, bytes):
             return plain(source, filename, *more, **options)
         if filename.endswith("pyi_generator.py"):  # A tool for PySide's own makers, and slow to load.
             source = b""
+        source = source.replace(*_PARSER_ON_NEED)
         key = sys.version, source
         used[key] = known.get(key) or plain(source, filename, *more, **options)
         return used[key]

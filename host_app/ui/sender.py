@@ -119,6 +119,7 @@ class Sender(QObject):
             raise LineError(f"Fill in {line.missing[0].word}.")
         call = composer.call(line)
         chat.check_idle()
+        self._draft.save()  # An earlier rejection may have taken the line off the disk.
         composer.tell_if_slow(f"Asking {self._desk.directory.server(line.command.server).label}…")
         from host_app.session.run import run_command
 

@@ -8,6 +8,7 @@ from host_app.store.database import Database
 from host_app.store.history import History, insert_entry
 from tests.bench.content import Content
 from tests.bench.harness import CHATS, TRANSCRIPT, come_to_rest, p95, program_of, ready, scratch_home
+from tests.bench.stopwatch import Stalls
 
 
 def fill(home, content, sizes, last=None):
@@ -78,22 +79,20 @@ def run(report, options):
 
         with ready(home, program_of(options)) as (desktop, process):
             open_chat(desktop, 0)
-            with desktop.stalls() as watch:
-                gaps = watch(desktop.find("Slashdesk"))
+            with Stalls(desktop.find("Slashdesk")) as stalls:
                 for _ in range(600):
                     desktop.wheel(700, 300)
                     time.sleep(0.016)
-            report.add("longest stall while scrolling back", max(gaps), 50)
+            report.add("longest stall while scrolling back", stalls.longest, 50)
 
             times = searches(desktop, content)
             beside = f"median {statistics.median(times):.0f} ms"
             report.add("key to search results, 121,000 messages, p95", p95(times), 50, beside=beside)
 
             written = (home.path / "history.db").stat().st_mtime_ns
-            with desktop.stalls() as watch:
-                gaps = watch(desktop.find("Slashdesk"))
+            with Stalls(desktop.find("Slashdesk")) as stalls:
                 desktop.press("Down", "Down", "Delete")
                 time.sleep(10.5)  # The time to undo it
                 come_to_rest(process)
             assert (home.path / "history.db").stat().st_mtime_ns > written
-            report.add("longest stall while a chat is deleted and erased", max(gaps), 50)
+            report.add("longest stall while a chat is deleted and erased", stalls.longest, 50)

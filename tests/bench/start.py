@@ -1,17 +1,17 @@
 """From the launch until `/` has listed the prompts, and the stalls while the servers connect."""
 
-import itertools
 import statistics
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
+from host_app.domain.text import count
 from host_app.store.database import Database
 from host_app.store.habits import Habits
 from tests.bench.content import Content
 from tests.bench.harness import is_drawn, megabytes, program_of, ready, running, scratch_home
 from tests.bench.history import fill
-from tests.bench.stopwatch import Stopwatch, since
+from tests.bench.stopwatch import Stalls, Stopwatch, since
 
 EMPTY = """
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -23,7 +23,7 @@ app.exec()
 """
 HIGHLIGHT = b"\xfb\xed\xe9"  # The light theme's tint, as the X server holds it
 POPUP = (700, 250, 1, 380)
-STARTS = 11
+TIMED_STARTS, WATCHED_STARTS = 21, 7
 
 
 def empty_window(desktop, home):
@@ -34,21 +34,32 @@ def empty_window(desktop, home):
         return since(start), megabytes(process)
 
 
-def launch(desktop, home, program):
-    """The time to the list, and the longest stall from when the window shows. The user types on all the while."""
-    with ExitStack() as program_runs, desktop.stalls() as watch:
-        start = time.monotonic()
-        program_runs.enter_context(running(desktop, home, program))
+@contextmanager
+def launched(desktop, home, program, on_showing=lambda window: None):
+    """Types `/` as soon as the window shows, and gives the milliseconds from the launch to the list."""
+    start = time.monotonic()
+    with running(desktop, home, program):
         window = desktop.until(lambda: desktop.find("Slashdesk"))
         window.set_input_focus(0, 0)
+        on_showing(window)
         desktop.type("/")
-        gaps = watch(window)
         desktop.until(lambda: HIGHLIGHT in desktop.pixels(*POPUP))
-        listed, keys = since(start), itertools.cycle(("e", "BackSpace"))
-        while since(start) < 4500:
+        yield since(start)
+
+
+def until_listed(desktop, home, program):
+    with launched(desktop, home, program) as listed:
+        return listed
+
+
+def longest_stall(desktop, home, program):
+    """From when the window shows until the servers have connected. The user types on all the while."""
+    with ExitStack() as program_runs, Stalls() as stalls:
+        program_runs.enter_context(launched(desktop, home, program, stalls.watch))
+        for key in ("e", "BackSpace") * 35:
             time.sleep(0.06)
-            desktop.press(next(keys))
-    return listed, max(gaps)
+            desktop.press(key)
+    return stalls.longest
 
 
 def furnished(home, content, servers, prompts):
@@ -70,10 +81,13 @@ def run(report, options):
             with ready(home, program):
                 pass
             desktop = Stopwatch()
-            starts = [(empty_window(desktop, home)[0], *launch(desktop, home, program)) for _ in range(STARTS)]
-        what = f"{servers * prompts:,} prompts on {servers}"
-        baseline, listed, stall = map(statistics.median, zip(*starts, strict=True))
+            pairs = [
+                (empty_window(desktop, home)[0], until_listed(desktop, home, program)) for _ in range(TIMED_STARTS)
+            ]
+            stalls = [longest_stall(desktop, home, program) for _ in range(WATCHED_STARTS)]
+        what = f"{servers * prompts:,} prompts on {count(servers, 'server')}"
+        baseline, listed = map(statistics.median, zip(*pairs, strict=True))
         beside = f"{listed:.0f} ms; empty window {baseline:.0f} ms"
         report.add(f"launch to `/` listed, {what}, median", listed / baseline, 1.5, "×", beside)
-        worst = max(longest for *_, longest in starts)
-        report.add(f"longest stall in {STARTS} starts, {what}", worst, 50, beside=f"median start {stall:.0f} ms")
+        beside = f"median start {statistics.median(stalls):.0f} ms"
+        report.add(f"longest stall in {WATCHED_STARTS} starts, {what}", max(stalls), 50, beside=beside)

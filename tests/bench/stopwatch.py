@@ -3,10 +3,10 @@
 It sleeps until the X server has news, since polling would take a processor from what it times.
 """
 
+import math
 import multiprocessing
 import select
 import time
-from contextlib import contextmanager
 
 from Xlib import X, display
 from Xlib.ext import damage
@@ -54,22 +54,6 @@ class Stopwatch(Desktop):
         changed = self.last_change(area, lambda: (began.append(time.monotonic()), action()), **waits)
         return changed and since(began[0], changed)
 
-    @contextmanager
-    def stalls(self):
-        """Gives a function that watches a window from then on, and returns a list. That is filled at the end."""
-        ours, theirs = multiprocessing.Pipe()
-        pinger = multiprocessing.get_context("fork").Process(target=_ping, args=[theirs], daemon=True)
-        pinger.start()
-        ours.recv()
-        gaps = []
-        try:
-            yield lambda window: ours.send(window.id) or gaps
-            ours.send(None)
-            assert ours.poll(_PATIENCE), "the window hangs"
-            gaps += ours.recv()
-        finally:
-            pinger.kill()
-
     def _await_drawing(self, deadline):
         while not self._x.pending_events():
             if not select.select([self._x], [], [], max(0, deadline - time.monotonic()))[0]:
@@ -78,6 +62,30 @@ class Stopwatch(Desktop):
             self._x.next_event()
         self._x.damage_subtract(self._damage)
         return True
+
+
+class Stalls:
+    """The longest that a window leaves its events unread, from `watch` until the block ends."""
+
+    def __init__(self, window=None):
+        self.longest = None
+        self._pipe, theirs = multiprocessing.Pipe()
+        self._pinger = multiprocessing.get_context("fork").Process(target=_ping, args=[theirs], daemon=True)
+        self._pinger.start()
+        self._pipe.recv()
+        if window:
+            self.watch(window)
+
+    def watch(self, window):
+        self._pipe.send(window.id)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._pipe.send(None)
+        self.longest = max(self._pipe.recv()) if self._pipe.poll(_PATIENCE) else math.inf
+        self._pinger.kill()
 
 
 def _ping(pipe):

@@ -6,6 +6,7 @@ from contextlib import closing
 from tests.bench.content import Content
 from tests.bench.harness import TRANSCRIPT, busy_share, program_of, ready, scratch_home
 from tests.bench.history import fill, open_chat
+from tests.bench.stopwatch import Stalls
 from tests.support.waiting import wait
 from tests.support.web import Model
 
@@ -37,11 +38,10 @@ def run(report, options):
                 open_chat(desktop, 0)
                 desktop.type("Go on")
                 time.sleep(0.2)
-                with desktop.stalls() as watch:
-                    gaps = watch(desktop.find("Slashdesk"))
+                with Stalls(desktop.find("Slashdesk")) as stalls:
                     desktop.press("Return")
                     wait(lambda clock=clock: len(clock) > 600)
                 share = busy_share(process, SECONDS)
                 assert desktop.painted(TRANSCRIPT, lambda: None, quiet=0, patience=1), "the reply has stopped"
         report.add(f"streaming, {what}", share, 15, "% of a core")
-        report.add(f"longest stall from Enter into the stream, {what}", max(gaps), 50)
+        report.add(f"longest stall from Enter into the stream, {what}", stalls.longest, 50)
