@@ -2,9 +2,11 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, chain, filterfalse, islice
+from itertools import accumulate, chain, compress, filterfalse, islice
+
+from cachetools import LRUCache
 
 from host_app.domain.command import Command
 from host_app.domain.commands import Commands
@@ -12,6 +14,7 @@ from host_app.domain.commands import Commands
 ENOUGH = 200
 """With this many matches, worse kinds of match are not sought."""
 _LONGEST_QUERY = 200
+_SIFTED_LETTERS = 12
 
 
 class Index:
@@ -23,7 +26,8 @@ class Index:
     def __init__(self, lists: Sequence[Commands]) -> None:
         self.lists = lists
         self._starts = [0, *accumulate(map(len, lists))]
-        self._last: dict[str, tuple[str, Sequence[int]]] = {}
+        self._sieves: LRUCache[str, int] = LRUCache(128)
+        """For a letter, one byte to a command, which is 1 where its key has that letter."""
 
     def __len__(self) -> int:
         return self._starts[-1]
@@ -87,23 +91,24 @@ class Index:
 
     def _tiers(self, query: str) -> Iterator[list[int]]:
         """Matches from best to worst. A later tier is searched only if it is asked for."""
-        names, keys = self._names, self._keys
-        whole = self._narrowed("whole", query, lambda pool: [n for n in pool if query in keys[n]])
+        names, keys, pool = self._names, self._keys, self._with_letters(query)
+        whole = [n for n in pool if query in keys[n]]
         in_name = [n for n in whole if query in names[n]]
         yield [n for n in in_name if names[n].startswith(query)]
         yield in_name
         yield whole
         matches = _in_order(query).match
-        yield self._narrowed("fuzzy", query, lambda pool: [n for n in pool if matches(keys[n])])
-        descriptions = self._descriptions
-        yield self._narrowed("described", query, lambda pool: [n for n in pool if query in descriptions[n]])
+        yield [n for n in pool if matches(keys[n])]
+        yield [n for n, text in enumerate(self._descriptions) if query in text]
 
-    def _narrowed(self, tier: str, query: str, search: Callable[[Sequence[int]], list[int]]) -> list[int]:
-        """What matches a longer query is among what matched its beginning."""
-        begun, pool = self._last.get(tier, ("", ()))
-        found = search(pool if begun and query.startswith(begun) else range(len(self)))
-        self._last[tier] = query, found
-        return found
+    def _with_letters(self, query: str) -> list[int]:
+        """The commands whose key has each letter of the query, or at least of its beginning."""
+        found = -1
+        for letter in list(dict.fromkeys(query))[:_SIFTED_LETTERS]:
+            if letter not in self._sieves:
+                self._sieves[letter] = int.from_bytes(bytes([letter in key for key in self._keys]))
+            found &= self._sieves[letter]
+        return list(compress(range(len(self)), found.to_bytes(len(self))))
 
 
 class Matches(Sequence[Command]):
