@@ -1,9 +1,8 @@
 """The review: every message in full, where it comes from and where it goes."""
 
 import time
-from collections import deque
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
@@ -11,16 +10,15 @@ from host_app.domain.expansion import Approved
 from host_app.domain.message import Media, estimate_tokens
 from host_app.domain.text import count, excerpt
 from host_app.session.chat import BEGIN, CONTINUE
-from host_app.session.review import Item, Review
+from host_app.session.review import Review
 from host_app.ui.layout import STRETCH, column, frame, order_by_position, row, scrolling
 from host_app.ui.plain import ENTER, Button, Chips, Elided, Label, checkbox, restyle
-from host_app.ui.review.card import Card
+from host_app.ui.review.cards import Cards
 from host_app.ui.review.question import ConsentDialog
 from host_app.ui.review.source import SourceView, diff_tints
 from host_app.ui.review.tools import ToolsPanel
 
 _LISTED_WARNINGS = 4
-_SLICE = 0.015
 _VERBS = {"prompt": "Insert", "resource": "Attach", "file": "Attach", "tool": "Give to the model", "import": "Send"}
 
 
@@ -30,8 +28,6 @@ class ReviewDialog(ConsentDialog):
         super().__init__(parent, f"Review {excerpt(command.word, 200)}")
         self.review = review
         self.approved: Approved | None = None
-        self.cards: list[Card] = []
-        self._waiting = deque(review.items)
         self._sends = command.kind == "prompt" and context.endpoint is not None
 
         goes = f"goes to {context.endpoint}" if context.endpoint else "no model is connected, so nothing is sent"
@@ -49,7 +45,10 @@ class ReviewDialog(ConsentDialog):
 
         self.diff = SourceView("Changes since the last approval", tallest=240)
         self._diff_card = frame("card", column(self.diff, margins=8))
-        self._cards = column(gap=10)
+        messages = Cards(review)
+        messages.fetched.connect(self.disarm)
+        messages.editing_changed.connect(self._refresh)
+        self.cards = messages.made
         self._legend = Label(kind="muted", wrap=True)
         self.tools = ToolsPanel(context.tools, show_all=False) if context.tools and context.tools.offers else None
         if self.tools:
@@ -57,7 +56,7 @@ class ReviewDialog(ConsentDialog):
         self._body = scrolling(
             column(
                 self._diff_card,
-                self._cards,
+                messages,
                 self._legend,
                 *filter(None, [self.tools]),
                 STRETCH,
@@ -86,7 +85,8 @@ class ReviewDialog(ConsentDialog):
         room = self.screen().availableSize()
         self.resize(min(700, room.width() - 40), min(600, room.height() - 60))
         review.changed.connect(self._refresh)
-        self._add_cards()
+        order_by_position(self)
+        self._refresh()
         self._body.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -97,31 +97,6 @@ class ReviewDialog(ConsentDialog):
             self.disarm()
         else:
             super().keyPressEvent(event)
-
-    def _add_cards(self) -> None:
-        """A slice at a time, so that a thousand messages do not hold the window."""
-        deadline = time.monotonic() + _SLICE
-        while self._waiting and time.monotonic() < deadline:
-            self._add_card(self._waiting.popleft())
-        if self._waiting:
-            QTimer.singleShot(0, self, self._add_cards)
-        else:
-            order_by_position(self)
-        if not self._waiting or not self.isVisible():
-            self._refresh()
-
-    def _add_card(self, item: Item) -> None:
-        card = Card(self.review, item)
-        card.fetched.connect(self._add_fetched)
-        card.editing_changed.connect(self._refresh)
-        at = min(self.review.items.index(item), len(self.cards))
-        self.cards.insert(at, card)
-        self._cards.insertWidget(at, card)
-
-    def _add_fetched(self, items: list[Item]) -> None:
-        self._waiting.extendleft(reversed(items))
-        self.disarm()
-        self._add_cards()
 
     def _refresh(self) -> None:
         review = self.review
@@ -137,7 +112,7 @@ class ReviewDialog(ConsentDialog):
         self.read.setVisible(bool(warnings) and not blockers)
         self.read.setChecked(review.is_acknowledged)
         self.skip.setVisible(review.can_grant)
-        is_open = review.can_approve and not self._waiting and not any(card.is_editing for card in self.cards)
+        is_open = review.can_approve and not any(card.is_editing for card in self.cards)
         self.insert.setEnabled(is_open)
         self.insert_only.setEnabled(is_open)
         restyle(self.refuse, "kind", "primary" * (bool(listed) and not review.can_approve))
