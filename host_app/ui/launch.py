@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from host_app.domain.errors import SlashdeskError
@@ -46,6 +47,7 @@ def launch(desk: Desk) -> int:
     state = load_state(desk.paths.window)
     apply_theme(state.theme)
     window = Window(desk, state)
+    window.pane.composer.suggester.popup.sizeHint()  # Or the first key would wait for the list and its font.
     window.show()
     sys.setswitchinterval(SWITCH_INTERVAL)
     # All else waits until the composer has painted and taken a first key, unless it is needed sooner.
@@ -100,6 +102,7 @@ def _go_live(app: QApplication, window: Window, instance: Instance, loop: asynci
             stop_listening()
             window.hide()
             await window.desk.close()
+            await _end_other_tasks()
         finally:
             app.exit()
 
@@ -110,6 +113,16 @@ def _go_live(app: QApplication, window: Window, instance: Instance, loop: asynci
             loop.add_signal_handler(number, window.close)
     start(window)
     app.setProperty("life", loop.create_task(live()))  # The loop holds a task only weakly.
+
+
+async def _end_other_tasks() -> None:
+    """Such as a flow that waits for an answer. Once Qt's loop has ended, they could not even be cancelled."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(1):
+            while others := asyncio.all_tasks() - {asyncio.current_task()}:
+                for task in others:
+                    task.cancel()
+                await asyncio.wait(others)
 
 
 def report_exceptions(window: Window, loop: asyncio.AbstractEventLoop) -> None:

@@ -43,6 +43,15 @@ def test_quitting_in_a_review_keeps_the_line_and_nothing_else(launch, home, serv
     assert (app.editor.text, app.desk.chats.conversations()) == (LINE, [])
 
 
+def test_a_rejected_line_that_is_run_again_is_kept_again(launch, server):
+    app = launch()
+    app.review(LINE)
+    app.reject()
+    app.review()
+    app.press("Ctrl+Q")
+    assert app.desk.drafts.get(None) == LINE
+
+
 @pytest.mark.parametrize(("title", "made"), [("Allow", 0), ("Review s:add", 1)])
 def test_quitting_at_a_tool_call_or_its_result_tells_the_model_no_more(home, server, model, title, made):
     model.turns = [calls(("s__add", {}))]
