@@ -49,7 +49,8 @@ async def read_messages(stdout: ByteReceiveStream, log: ServerLog) -> AsyncItera
         if _LIST_CHANGED.search(line[:200]) and lines.buffer.startswith(line + b"\n"):
             continue  # The last of a run says as much as all of them.
         try:
-            parsed = json.loads(line.decode("utf-8-sig", errors="replace"))
+            # A hook in Python lets the window's thread have the interpreter during a long list.
+            parsed = json.loads(line.decode("utf-8-sig", errors="replace"), object_hook=lambda read: read)
             yield SessionMessage(jsonrpc_message_adapter.validate_python(parsed, by_name=False))
         except (ValueError, RecursionError):
             log.write(line + b"\n")

@@ -71,11 +71,7 @@ async def _load_the_rest(window: Window) -> None:
     for module in _LOADED_BETWEEN:
         importlib.import_module(f"host_app.ui.{module}")
         await asyncio.sleep(_PAUSE)
-    # PySide loads a whole family of types for each of the first two, and Qt a font for the last.
-    for first_use in (
-        window.style,
-        window.sidebar.servers.verticalScrollBar().parentWidget,
-        lambda: window.pane.composer.suggester.popup.sizeHint(),
-    ):
+    # PySide loads a whole family of types for each of these.
+    for first_use in (window.style, window.sidebar.servers.verticalScrollBar().parentWidget):
         first_use()
         await asyncio.sleep(_PAUSE)

@@ -37,10 +37,10 @@ def fill(home, content, sizes, last=None):
 
 
 def open_chat(desktop, place):
-    """Milliseconds from Enter on that place of the sidebar's list, from 0."""
+    """The paints after Enter on that place of the list, from 0. A language's first colours come in a later one."""
     desktop.press("ctrl+k", *["Down"] * (place + 1))
     time.sleep(0.2)
-    return desktop.painted(TRANSCRIPT, lambda: desktop.press("Return"), quiet=0.5)
+    return desktop.changes(TRANSCRIPT, lambda: desktop.press("Return"), quiet=0.5)
 
 
 def searches(desktop, content):
@@ -74,8 +74,9 @@ def run(report, options):
         for _ in range(5):  # A chat is read from disk only once in a run.
             with ready(home, program_of(options)) as (desktop, _):
                 rounds.append([open_chat(desktop, place) for place in range(len(cases))])
-        for (what, goal), times in zip(cases.items(), zip(*rounds, strict=True), strict=True):
-            report.add(f"open {what}, median", statistics.median(times), goal, beside=f"worst {max(times):.0f} ms")
+        for (what, goal), paints in zip(cases.items(), zip(*rounds, strict=True), strict=True):
+            first, last = (statistics.median(map(pick, paints)) for pick in (min, max))
+            report.add(f"open {what}, median", first, goal, beside=f"last paint {last:.0f} ms")
 
         with ready(home, program_of(options)) as (desktop, process):
             open_chat(desktop, 0)

@@ -13,13 +13,14 @@ READING = (250, 50, 400, 500)
 
 
 def review_once(desktop, server):
-    shown = desktop.last_change(READING, lambda: desktop.press("Return"), quiet=0.6)
+    pressed = []
+    shown = desktop.painted(READING, lambda: (pressed.append(time.monotonic()), desktop.press("Return")), quiet=0.6)
     desktop.focus("Review")
     desktop.press("Escape")
     desktop.until(lambda: not desktop.find("Review"))
     desktop.focus("Slashdesk")
     time.sleep(0.3)
-    return since(server.got("replying")[-1]["at"], shown)
+    return shown - since(pressed[0], server.got("replying")[-1]["at"])
 
 
 def run(report, options):
@@ -29,7 +30,7 @@ def run(report, options):
         "300,000 characters": ([text(content.markdown(300_000))], 200),
         "300,000 characters on one line": ([text(content.words(80_000, "")[:300_000])], 200),
         "1,900,000 characters": ([text(content.markdown(1_900_000))], None),
-        "1,000 messages": ([text(content.words(20)) for _ in range(1000)], None),
+        "1,000 messages": ([text(content.words(20)) for _ in range(1000)], 200),
     }
     with scratch_home() as home:
         server = home.server(prompts=[prompt("p", "topic")])

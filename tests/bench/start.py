@@ -67,7 +67,7 @@ def furnished(home, content, servers, prompts):
     database = Database(home.path / "history.db")
     for number in range(servers):
         listed = content.prompts(prompts)
-        home.server(f"server{number}", prompts=listed, page=2000)
+        home.server(f"server{number}", prompts=listed)
         Habits(database).note_run(f"/server{number}:{listed[-1]['name']}", {}, None)
     database.close()
     fill(home, content, [10] * 200)

@@ -37,22 +37,22 @@ class Stopwatch(Desktop):
             assert self._await_drawing(deadline), "it never appeared"
         return result
 
-    def last_change(self, area, action, quiet=0.06, patience=_PATIENCE):
-        """When the area got the look that it then kept for `quiet` seconds. None if it never changed."""
-        look, changed = self.pixels(*area), None
+    def changes(self, area, action, quiet=0.06, patience=_PATIENCE):
+        """Milliseconds from the action to each new look of the area, until it keeps one for `quiet` seconds."""
+        look, times = self.pixels(*area), []
+        began = time.monotonic()
         action()
-        deadline = time.monotonic() + patience
+        deadline = began + patience
         while self._await_drawing(deadline):
             now = time.monotonic()
             if look != (look := self.pixels(*area)):
-                changed, deadline = now, now + quiet
-        return changed
+                times.append(since(began, now))
+                deadline = now + quiet
+        return times
 
     def painted(self, area, action, **waits):
-        """Milliseconds from the action to that last change."""
-        began = []
-        changed = self.last_change(area, lambda: (began.append(time.monotonic()), action()), **waits)
-        return changed and since(began[0], changed)
+        """The last of those times. None if nothing changed."""
+        return max(self.changes(area, action, **waits), default=None)
 
     def _await_drawing(self, deadline):
         while not self._x.pending_events():

@@ -19,6 +19,7 @@ def run(report, options):
             home.write("small.md", content.markdown(2000)),
             home.write("large.md", content.markdown(1_000_000)),
         )
+        medians = {}
         for what, arguments in {
             "`--help`": ["--help"],
             "`scan`, 2,000 characters": ["scan", small],
@@ -30,9 +31,12 @@ def run(report, options):
             "`export --json`, 10,000 messages": ["export", "--json"],
         }.items():
             times = []
-            for _ in range(3):
+            for _ in range(5):
                 start = time.perf_counter()
                 env = os.environ | {"SLASHDESK_HOME": str(home.path)}
                 subprocess.run([*program_of(options), *arguments], env=env, stdout=subprocess.DEVNULL, check=True)
                 times.append((time.perf_counter() - start) * 1000)
-            report.add(what, statistics.median(times))
+            medians[what] = statistics.median(times)
+            report.add(what, medians[what])
+    filtering = medians["`scan`, a million characters"] - medians["`scan`, 2,000 characters"]
+    report.add("filter, a million characters: the difference of the two scans", filtering / 1000, 0.2, "s")

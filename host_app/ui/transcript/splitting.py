@@ -105,7 +105,8 @@ def _prose(text: str, place: _Place) -> tuple[_Place, list[Piece]]:
             break
         lines.append(line)
         at = end
-    source = place.table_head + textwrap.dedent("".join(lines)) if text[start - 1 : start] else "".join(lines)
+    source = "".join(lines)
+    source = place.table_head + (textwrap.dedent(source) if start and source[:1].isspace() else source)
     rows = source.splitlines(keepends=True)
     rule = next((number for number, row in enumerate(rows) if number and _TABLE_RULE.fullmatch(row)), 0)
     goes_on = rule and rows[-1].strip() and "|" in text[at : line_end(text, at)]
