@@ -67,14 +67,13 @@ def _text(text: str) -> list[dict[str, Any]]:
 def _as_received(reply: Reply, echo: Mapping[str, Any]) -> list[dict[str, Any]]:
     """The API refuses a tool round whose thinking has moved.
 
-    `order` has the kind of each block that is not text, and how much text came before it. Without it, thinking leads.
+    `order` has the kind of each block that is not text, and how much text came before it.
     """
-    thinking = echo.get("thinking", [])
     uses = ({"type": "tool_use", "id": c.id, "name": c.name, "input": json.loads(c.arguments)} for c in reply.calls)
-    waiting = {"thinking": iter(thinking), "tool_use": uses}
+    waiting = {"thinking": iter(echo.get("thinking", ())), "tool_use": uses}
     blocks: list[dict[str, Any]] = []
     start = 0
-    for kind, end in echo.get("order", [("thinking", 0)] * len(thinking)):
+    for kind, end in echo.get("order", ()):
         blocks += (*_text(reply.text[start:end]), *islice(waiting[kind], 1))
         start = end
     return [*blocks, *_text(reply.text[start:]), *uses]

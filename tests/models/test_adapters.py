@@ -1,6 +1,5 @@
 import asyncio
 import json
-from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -165,13 +164,6 @@ def interleaved(model):
 def test_anthropic_gets_interleaved_blocks_back_in_their_order(model, interleaved):
     ask(model, Typed("hi"), interleaved, api="anthropic")
     assert model.said[1] == ("assistant", INTERLEAVED)
-
-
-def test_a_reply_stored_without_an_order_goes_back_with_its_thinking_first(model, interleaved):
-    echo = {key: interleaved.echo[key] for key in ("thinking", "for")}
-    ask(model, Typed("hi"), replace(interleaved, echo=echo), api="anthropic")
-    kinds = [block["type"] for block in model.said[1][1]]
-    assert kinds == ["thinking", "redacted_thinking", "thinking", "text", "tool_use", "tool_use"]
 
 
 def refusing(status, body, **headers):
