@@ -72,7 +72,10 @@ class Index:
         return [self[n] for n, other in enumerate(self.names) if other == name] if name in self.names else []
 
     def search(self, query: str, recent: Sequence[str] = (), *, fuzzy_only: bool = False) -> "Matches":
-        """`recent` holds words, the latest first. They lead, after a name that is typed in full."""
+        """`recent` holds words, the latest first. They lead, after a name that is typed in full.
+
+        One that only has the letters here and there does not lead over a command that has them in a row.
+        """
         query = _plain(query)
         used = self._numbered(recent)
         if not query:
@@ -82,9 +85,11 @@ class Index:
             order |= dict.fromkeys(tier)
             if len(order) >= ENOUGH:
                 break
-        names, matches = self._names, _in_order(query).match
+        names, keys, matches = self._names, self._keys, _in_order(query).match
         in_full = self._numbered([f"/{query}", f"@{query}"]) + [n for n in order if names[n] == query]
-        return Matches(self, _lead(in_full + [n for n in used if matches(self._keys[n])], list(order)))
+        has_whole = any(query in keys[best] for best in islice(order, 1))
+        used = [n for n in used if (query in keys[n] if has_whole else matches(keys[n]))]
+        return Matches(self, _lead(in_full + used, list(order)))
 
     def _numbered(self, words: Sequence[str]) -> list[int]:
         return [self.numbers[word] for word in words if word in self.numbers]
@@ -92,7 +97,7 @@ class Index:
     def _tiers(self, query: str) -> Iterator[list[int]]:
         """Matches from best to worst. A later tier is searched only if it is asked for."""
         names, keys, pool = self._names, self._keys, self._with_letters(query)
-        whole = [n for n in pool if query in keys[n]]
+        whole = pool if len(query) == 1 else [n for n in pool if query in keys[n]]
         in_name = [n for n in whole if query in names[n]]
         yield [n for n in in_name if names[n].startswith(query)]
         yield in_name

@@ -36,6 +36,12 @@ def test_recent_prompts_lead_but_not_over_a_name_typed_in_full():
     assert names(index.search("review", ["/s:inspect"]))[:2] == ["review", "inspect"]
 
 
+def test_a_recent_prompt_with_scattered_letters_leads_only_its_like():
+    index = index_of(RANKED)
+    assert names(index.search("rev", ["/s:rather_evil_wisdom"]))[0] == "review_plan"
+    assert names(index.search("rvw", ["/s:review_plan"]))[0] == "review_plan" != names(index.search("rvw"))[0]
+
+
 @given(st.lists(st.text("rev_s:[\\^", max_size=4), max_size=5))
 def test_a_search_does_not_depend_on_the_searches_before_it(queries):
     index = index_of(RANKED)
