@@ -47,7 +47,7 @@ def launch(desk: Desk) -> int:
     state = load_state(desk.paths.window)
     apply_theme(state.theme)
     window = Window(desk, state)
-    window.pane.composer.suggester.popup.sizeHint()  # Or the first key would wait for the list and its font.
+    _ = window.pane.composer.suggester  # Or the first key would wait for the popup and its font.
     window.show()
     sys.setswitchinterval(SWITCH_INTERVAL)
     # All else waits until the composer has painted and taken a first key, unless it is needed sooner.
@@ -72,11 +72,11 @@ def _after_first_paint(window: Window) -> Iterator[object]:
 
 
 def _in_turns(steps: Iterator[object]) -> None:
-    """Keys and paints come between the steps."""
+    """Keys and paints come between the steps. A timer that ran out during a key would join a step to that key."""
     from PySide6.QtCore import QTimer
 
     for _ in steps:
-        QTimer.singleShot(3, lambda: _in_turns(steps))
+        QTimer.singleShot(1, lambda: QTimer.singleShot(2, lambda: _in_turns(steps)))
         return
 
 
@@ -95,6 +95,7 @@ def _go_live(app: QApplication, window: Window, instance: Instance, loop: asynci
         try:
             await asyncio.sleep(0.01)
             stop_listening = instance.listen(window, come_forward)
+            await asyncio.sleep(0.01)
             app.setWindowIcon(QIcon(str(RESOURCES / "icons/slashdesk.svg")))
             if not window.is_closed:
                 window.closed.connect(closed.set)

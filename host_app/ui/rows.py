@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QTextLayout,
+    QTextLine,
     QTextOption,
 )
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
@@ -77,7 +78,16 @@ def _paint_row(painter: QPainter, rect: QRectF, row: Row) -> None:
 
 def _draw(painter: QPainter, rect: QRectF, text: str, face: QFont, ink: str, marks: Sequence[int] = ()) -> float:
     """Returns the width that it took."""
-    text = QFontMetricsF(face).elidedText(text[:300], Qt.TextElideMode.ElideRight, max(rect.width(), 0))
+    layout, line = _laid_out(text[:300], face, marks)
+    if line.naturalTextWidth() > rect.width():
+        text = QFontMetricsF(face).elidedText(text[:300], Qt.TextElideMode.ElideRight, max(rect.width(), 0))
+        layout, line = _laid_out(text, face, marks)
+    painter.setPen(colour(ink))
+    layout.draw(painter, QPointF(rect.left(), int(rect.center().y() - line.height() / 2 + 0.5)))
+    return line.naturalTextWidth()
+
+
+def _laid_out(text: str, face: QFont, marks: Sequence[int]) -> tuple[QTextLayout, QTextLine]:
     layout = QTextLayout(text, face)
     layout.setTextOption(_ONE_LINE)
     layout.setCacheEnabled(True)  # Or it is shaped once more to be drawn.
@@ -86,19 +96,19 @@ def _draw(painter: QPainter, rect: QRectF, text: str, face: QFont, ink: str, mar
     layout.beginLayout()
     line = layout.createLine()
     layout.endLayout()
-    painter.setPen(colour(ink))
-    layout.draw(painter, QPointF(rect.left(), int(rect.center().y() - line.height() / 2 + 0.5)))
-    return line.naturalTextWidth()
+    return layout, line
 
 
 def _marked(text: str, marks: Sequence[int]) -> list[QTextLayout.FormatRange]:
+    """One range for each run of marks, since each range is shaped and drawn by itself."""
     style = QtGui.QTextCharFormat()
     style.setFontWeight(QFont.Weight.Bold)
     style.setForeground(colour("accent"))
     ranges = []
-    for at in marks:
+    starts, ends = [at for at in marks if at - 1 not in marks], [at + 1 for at in marks if at + 1 not in marks]
+    for start, end in zip(starts, ends, strict=True):
         ranges.append(piece := QTextLayout.FormatRange())
-        piece.start, piece.length, piece.format = units(text[:at]), units(text[at : at + 1]), style
+        piece.start, piece.length, piece.format = units(text[:start]), units(text[start:end]), style
     return ranges
 
 

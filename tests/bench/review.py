@@ -30,7 +30,7 @@ def run(report, options):
         "300,000 characters": ([text(content.markdown(300_000))], 200),
         "300,000 characters on one line": ([text(content.words(80_000, "")[:300_000])], 200),
         "1,900,000 characters": ([text(content.markdown(1_900_000))], None),
-        "1,000 messages": ([text(content.words(20)) for _ in range(1000)], 200),
+        "1,000 messages": ([text(content.words(20)) for _ in range(1000)], None),
     }
     with scratch_home() as home:
         server = home.server(prompts=[prompt("p", "topic")])

@@ -50,6 +50,8 @@ class Popup(QWidget):
         paper = _Paper()
         paper.setLayout(column(self._head, self.list, self._detail, self._foot, gap=3))
         self.setLayout(column(paper, margins=_SHADOW + 6))
+        for part in (self._head, self._detail, self._foot):  # Measuring them at each key would cost half a millisecond.
+            part.setFixedHeight(part.sizeHint().height())
 
     def show_rows(self, count: int, row_at: Callable[[int], Row], marked: int, *, with_detail: bool) -> None:
         self._head.setVisible(not with_detail)
@@ -63,7 +65,7 @@ class Popup(QWidget):
         corner = anchor.mapTo(window, QPoint(0, 0))
         above, below = corner.y(), window.height() - corner.y() - anchor.height()
         parts = [part for part in (self._head, self._detail, self._foot) if part.isVisibleTo(self)]
-        chrome = sum(part.sizeHint().height() + 3 for part in parts) + 2 * (_SHADOW + 6)
+        chrome = sum(part.height() + 3 for part in parts) + 2 * (_SHADOW + 6)
         rows = min(self.list.count, _ROWS, max(1, (max(above, below) - chrome) // self.list.row_height))
         self.list.setFixedHeight(rows * self.list.row_height)
         width, height = min(width, anchor.width()), chrome + rows * self.list.row_height
