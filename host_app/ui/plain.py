@@ -115,11 +115,11 @@ def draw_box(painter: QPainter, rect: QRectF, paper: str, edge: str = "", radius
     painter.drawRoundedRect(rect.adjusted(0.5, 0.5, -0.5, -0.5), radius, radius)
 
 
-def fill(painter: QPainter, paper: str) -> None:
-    """All that is being painted. `fillRect` would make PySide load the 170 kinds of gradient."""
+def fill(painter: QPainter, paper: str, rect: QRectF | None = None) -> None:
+    """By default, all that is being painted. `fillRect` would make PySide load the 170 kinds of gradient."""
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour(paper))
-    painter.drawRect(painter.window())
+    painter.drawRect(painter.window() if rect is None else rect)
 
 
 class Chips(QWidget):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QTextCursor, QTextDocument
 
-from host_app.ui.plain import draw_box
-from host_app.ui.theme import RADIUS, colour
+from host_app.ui.plain import draw_box, fill
+from host_app.ui.theme import RADIUS
 from host_app.ui.transcript.outline import Key
 from host_app.ui.transcript.piece import Piece
 from host_app.ui.transcript.writer import Writer
@@ -112,7 +112,7 @@ class Sheet:
         for box, top, bottom in boxes:
             draw_box(painter, QRectF(0, round(top), width, round(bottom - top)), *_BOXES[box], RADIUS)
         for height in rules:
-            painter.fillRect(QRectF(0, round(height), width, 1), colour("line"))
+            fill(painter, "line", QRectF(0, round(height), width, 1))
 
     def _rect(self, position: int) -> QRectF:
         return self._document.documentLayout().blockBoundingRect(self._document.findBlock(position))
