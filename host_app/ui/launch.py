@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from host_app.ui.instance import Instance
     from host_app.ui.window import Window
 
-SWITCH_INTERVAL = 0.0002
+SWITCH_INTERVAL = 0.0001
 """A paint hands the interpreter to a busy worker thread many times, and waits this long each time."""
 _HEAD_START_MS = 60
 _TERMINAL = "These commands need none: slashdesk servers, prompts, complete, expand, scan, import, export and library."
