@@ -58,8 +58,11 @@ class Transcript(QTextBrowser):
         self.document().setDocumentMargin(0)
         self.textCursor().setBlockCharFormat(self._writer.styles["tiny"])
         self.anchorClicked.connect(self._clicked)
-        self.verticalScrollBar().valueChanged.connect(self._scrolled)
-        self.verticalScrollBar().sliderReleased.connect(self._scrolled)
+        bar = self.verticalScrollBar()
+        bar.valueChanged.connect(self._scrolled)
+        bar.sliderReleased.connect(self._scrolled)
+        bar.setEnabled(False)  # With nothing to scroll it keeps its room, and the theme leaves it blank.
+        bar.rangeChanged.connect(lambda _, end: bar.setEnabled(end > 0))
 
     def show_chat(self, chat: Chat, has_model: bool) -> None:
         self.outline, self._sought = Outline(chat, has_model), ""
