@@ -1,6 +1,6 @@
 """Rows, columns and frames, written as expressions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
@@ -38,21 +38,19 @@ def scrolling(layout: QLayout) -> QScrollArea:
 
 def order_by_position(root: QWidget) -> None:
     """Makes Tab go through the widgets in the order of their layouts, whenever each was made."""
-    order_tabs(tab_stops(root))
 
+    def walk(layout: QLayout | None) -> Iterator[QWidget]:
+        for item in filter(None, map(layout.itemAt, range(layout.count()))) if layout else ():
+            if widget := item.widget():
+                if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+                    yield widget
+                inner = widget.widget() if isinstance(widget, QScrollArea) else widget
+                yield from walk(inner.layout() if inner else None)
+            else:
+                yield from walk(item.layout())
 
-def order_tabs(stops: Iterable[QWidget]) -> None:
-    for first, second in pairwise(stops):
+    for first, second in pairwise(walk(root.layout())):
         QWidget.setTabOrder(first, second)
-
-
-def tab_stops(within: QWidget | QLayout | None) -> Iterator[QWidget]:
-    within = within.widget() if isinstance(within, QScrollArea) else within
-    layout = within.layout() if within else None
-    for item in filter(None, map(layout.itemAt, range(layout.count()))) if layout else ():
-        if (widget := item.widget()) and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
-            yield widget
-        yield from tab_stops(widget or item.layout())
 
 
 def clear(layout: QLayout) -> None:

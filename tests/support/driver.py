@@ -14,7 +14,7 @@ from host_app.store.paths import Paths
 from host_app.store.window_state import load_state
 from host_app.ui import startup
 from host_app.ui.loop import running_loop
-from host_app.ui.review.cards import ALWAYS_MADE
+from host_app.ui.review.cards import PAGE
 from host_app.ui.review.dialog import ReviewDialog
 from host_app.ui.window import Window
 from tests.support.waiting import PATIENCE, wait
@@ -142,7 +142,7 @@ class Driver:
         dialog = until(lambda: self.dialogs(kind))[-1]
         until(lambda: dialog.isActiveWindow() and getattr(dialog, "is_armed", True))
         if isinstance(dialog, ReviewDialog):
-            until(lambda: len(dialog.cards) >= min(len(dialog.review.items), ALWAYS_MADE))
+            until(lambda: len(dialog.cards) >= min(len(dialog.review.items), PAGE))
         return dialog
 
     def choose_file(self, path):

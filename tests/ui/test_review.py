@@ -196,31 +196,39 @@ def test_a_link_is_read_only_on_request_through_its_server_and_reviewed(launch, 
 
 
 @pytest.mark.parametrize(
-    "messages", [[text("line\n" * 60_000)], [text("x" * 300_000)], [text("a")] * 120], ids=range(3)
+    "messages", [[text("line\n" * 60_000)], [text("x" * 300_000)], [text("a")] * 100], ids=range(3)
 )
 def test_long_content_is_all_there_and_the_buttons_stay_on_screen(launch, server, messages):
     answers(server, *messages)
     app = launch()
     dialog = app.review("/s:p")
-    until(lambda: app.press("PgDown") or len(dialog.cards) == len(messages))
+    until(dialog.insert.isEnabled)
     shown = "".join(card.source.text for card in dialog.cards)
     assert shown.replace("\n", "") == "".join(m["content"]["text"] for m in messages).replace("\n", "")
     assert dialog.height() <= dialog.screen().availableSize().height()
     assert dialog.rect().contains(dialog.insert.mapTo(dialog, dialog.insert.rect().bottomRight()))
 
 
-def test_of_many_messages_the_rest_are_counted_reached_by_tab_and_sent(launch, server, model):
-    answers(server, *(text(f"number {n}", ("assistant", "user")[n % 2]) for n in range(-1, 400)))
+def test_many_messages_come_in_pages_and_a_late_warning_says_where_it_is(launch, server, model):
+    words = [f"number {n}" for n in range(1, 106)]
+    words[102] += " [INST]"
+    answers(server, *(text(said, ("user", "assistant")[n % 2]) for n, said in enumerate(words)))
     app = launch()
     dialog = app.review("/s:p")
-    assert f"{401 - len(dialog.cards)} more messages" in labels(dialog)
-    app.press("Tab")
-    for number in range(100):
-        until(lambda number=number: any(card.isVisible() for card in dialog.cards[number + 1 :]))
-        assert dialog.cards[number].include.hasFocus()
-        app.press("Tab", "Tab", "Tab")
+    assert "Showing messages 1 to 100 of 105" in labels(dialog)
+    assert (dialog.banner_text.text().startswith("Message 103: "), dialog.insert.isEnabled()) == (True, False)
+    app.click(dialog.messages.later)
+    until(lambda: len(dialog.cards) == 5 and dialog.cards[4].isVisible())
+    assert "Message 103" in labels(dialog.cards[2])
+    app.click(dialog.cards[0].edit)
+    assert not dialog.messages.earlier.isEnabled()
+    app.click(dialog.cards[0].edit)
+    for card in dialog.cards[2:4]:
+        app.click(card.include)
+    app.click(dialog.messages.earlier)
+    assert app.dialog().cards[99].source.text == "number 100"
     app.approve()
-    assert [content for _, content in model.said] == [f"number {n}" for n in range(-1, 400)]
+    assert [content for _, content in model.said] == words[:102] + words[104:]
 
 
 def test_changes_since_the_last_approval_show_until_they_are_approved(launch, server):

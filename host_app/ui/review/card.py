@@ -22,8 +22,9 @@ class Card(QFrame):
     fetched = Signal(list)
     editing_changed = Signal()
 
-    def __init__(self, review: Review, item: Item) -> None:
+    def __init__(self, review: Review, item: Item, place: str) -> None:
         super().__init__()
+        self._place = place
         self.item = item
         self.source: SourceView | None = None
         self._review = review
@@ -107,6 +108,7 @@ class Card(QFrame):
             self.source.show_text(text, [*((span, "own") for span in self._review.own_words(item)), *flagged])
         lines = text.count("\n") + 1
         facts = (
+            self._place,
             f"{count(lines, 'line')}, {count(len(text), 'character')}" * (len(text) > _LONG or lines > 20),
             "Changed" * (item.number in self._review.context.changes.messages),
             "Edited" * item.edited,

@@ -1,73 +1,88 @@
-"""The review's messages. Of a thousand, cards are made a slice at a time, and only as far as the user scrolls."""
+"""The review's messages, a page of cards at a time. A page is made in slices, so that it does not hold the window."""
 
 import time
 from collections import deque
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from host_app.domain.text import count
 from host_app.session.review import Item, Review
-from host_app.ui.layout import column, order_tabs, tab_stops
-from host_app.ui.plain import Label
+from host_app.ui.layout import clear, column, frame, row
+from host_app.ui.plain import Button, Elided
 from host_app.ui.review.card import Card
 
-ALWAYS_MADE = 30
+PAGE = 100
 _SLICE = 0.015
-_AHEAD = 1500
-_USUAL_HEIGHT = 90
 
 
 class Cards(QWidget):
     fetched = Signal()
     editing_changed = Signal()
+    turned = Signal()
+    filled = Signal()
 
     def __init__(self, review: Review) -> None:
         super().__init__()
         self.made: list[Card] = []
         self._review = review
-        self._waiting = deque(review.items)
-        self._rest = Label(kind="muted")
-        """It takes the room of the cards to come, so that the scroll bar tells how much there is."""
-        self._rest.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._column = column(self._rest, gap=10)
+        self._start = 0
+        self._waiting: deque[Item] = deque()
+        self._where = Elided(kind="strong")
+        self.earlier = Button("Earlier", lambda: self._show_page(max(0, self._start - PAGE)), "link")
+        self.later = Button("Later", lambda: self._show_page(self._stop), "link")
+        self.pager = frame(
+            "footer", row(self._where, self.earlier, self.later, margins=(18, 7, 18, 7), grow=self._where)
+        )
+        """For the dialog to keep in view."""
+        self._has_pages = len(review.items) > PAGE
+        if not self._has_pages:
+            self.pager.hide()
+        self._column = column(gap=10)
         self.setLayout(self._column)
         self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(lambda: self._add_slice() if self._is_next_due() else None)
+        self._soon.timeout.connect(self._add_slice)
+        self.editing_changed.connect(self._label_pager)
+        self._show_page(0)
+
+    @property
+    def is_editing(self) -> bool:
+        return any(card.is_editing for card in self.made)
+
+    def place_of(self, item: Item) -> str:
+        """Its number, where there are pages to look through."""
+        return f"Message {self._review.items.index(item) + 1:,}" if self._has_pages else ""
+
+    @property
+    def _stop(self) -> int:
+        return self._start + len(self.made) + len(self._waiting)
+
+    def _show_page(self, start: int) -> None:
+        clear(self._column)
+        self.made.clear()
+        self._start, self._waiting = start, deque(self._review.items[start : start + PAGE])
+        self._label_pager()
         self._add_slice()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self._waiting:  # The user may have scrolled.
-            self._soon.start()
-
-    def _is_next_due(self) -> bool:
-        if not self._waiting:
-            return False
-        is_near = self.visibleRegion().boundingRect().bottom() + _AHEAD > self._rest.y()
-        return len(self.made) < ALWAYS_MADE or is_near or self._place_of(self._waiting[0]) < len(self.made)
+        self.turned.emit()
 
     def _add_slice(self) -> None:
         deadline = time.monotonic() + _SLICE
         while self._waiting and time.monotonic() < deadline:
-            self._add(self._waiting.popleft())
-        self._rest.setFixedHeight(len(self._waiting) * _USUAL_HEIGHT)
-        self._rest.show_text(count(len(self._waiting), "more message") if self._waiting else "")
-        self._soon.start()
-
-    def _add(self, item: Item) -> None:
-        card, at = Card(self._review, item), self._place_of(item)
-        card.fetched.connect(self._add_fetched)
-        card.editing_changed.connect(self.editing_changed)
-        self.made.insert(at, card)
-        self._column.insertWidget(at, card)
-        if at:
-            order_tabs([*list(tab_stops(self.made[at - 1]))[-1:], *tab_stops(card)])
+            item = self._waiting.popleft()
+            card, at = Card(self._review, item, self.place_of(item)), self._review.items.index(item) - self._start
+            card.fetched.connect(self._add_fetched)
+            card.editing_changed.connect(self.editing_changed)
+            self.made.insert(at, card)
+            self._column.insertWidget(at, card)
+        self._soon.start() if self._waiting else self.filled.emit()
 
     def _add_fetched(self, items: list[Item]) -> None:
         self._waiting.extendleft(reversed(items))
+        self._label_pager()
         self._add_slice()
         self.fetched.emit()
 
-    def _place_of(self, item: Item) -> int:
-        return min(self._review.items.index(item), len(self.made))
+    def _label_pager(self) -> None:
+        total = len(self._review.items)
+        self._where.setText(f"Showing messages {self._start + 1:,} to {self._stop:,} of {total:,}")
+        self.earlier.setEnabled(self._start > 0 and not self.is_editing)
+        self.later.setEnabled(self._stop < total and not self.is_editing)

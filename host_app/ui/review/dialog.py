@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from host_app.domain.expansion import Approved
+from host_app.domain.finding import Finding
 from host_app.domain.message import Media, estimate_tokens
 from host_app.domain.text import count, excerpt
 from host_app.session.chat import BEGIN, CONTINUE
@@ -45,7 +46,7 @@ class ReviewDialog(ConsentDialog):
 
         self.diff = SourceView("Changes since the last approval", tallest=240)
         self._diff_card = frame("card", column(self.diff, margins=8))
-        messages = Cards(review)
+        messages = self.messages = Cards(review)
         messages.fetched.connect(self.disarm)
         messages.editing_changed.connect(self._refresh)
         self.cards = messages.made
@@ -65,6 +66,8 @@ class ReviewDialog(ConsentDialog):
             )
         )
         self._body.setAccessibleName("Messages")
+        messages.turned.connect(lambda: self._body.verticalScrollBar().setValue(0))
+        messages.filled.connect(lambda: order_by_position(self))
 
         self.read = checkbox("I have read the warnings (Alt+R)", False)
         shortcut = QShortcut(QKeySequence("Alt+R"), self, lambda: self.read.click() if self.read.isVisible() else None)
@@ -77,7 +80,7 @@ class ReviewDialog(ConsentDialog):
         self.insert = self.agreeing(main, lambda: self._approve(send=self._sends), is_main=True)
         buttons = row(self.refuse, STRETCH, self.insert_only, self.insert)
         footer = frame("footer", column(self.read, self.skip, buttons, margins=(18, 11, 18, 13)))
-        self.setLayout(column(head, self._banner, self._body, footer, gap=0, grow=self._body))
+        self.setLayout(column(head, self._banner, self._body, messages.pager, footer, gap=0, grow=self._body))
 
         self._diff_card.hide()
         self.show_changes.setVisible(bool(context.changes.diff))
@@ -106,17 +109,21 @@ class ReviewDialog(ConsentDialog):
             len(listed) > _LISTED_WARNINGS
         )
         self._banner_title.setText("Blocked: this cannot be inserted" if blockers else count(len(warnings), "warning"))
-        self.banner_text.setText("\n".join(excerpt(f.message, 170) for f in listed[:_LISTED_WARNINGS]) + more)
+        self.banner_text.setText("\n".join(map(self._placed, listed[:_LISTED_WARNINGS])) + more)
         self._banner.setVisible(bool(listed))
         self.chips.set_chips(self._facts())
         self.read.setVisible(bool(warnings) and not blockers)
         self.read.setChecked(review.is_acknowledged)
         self.skip.setVisible(review.can_grant)
-        is_open = review.can_approve and not any(card.is_editing for card in self.cards)
+        is_open = review.can_approve and not self.messages.is_editing
         self.insert.setEnabled(is_open)
         self.insert_only.setEnabled(is_open)
         restyle(self.refuse, "kind", "primary" * (bool(listed) and not review.can_approve))
         self._legend.setText("" if blockers and not self.cards else self._explain())
+
+    def _placed(self, finding: Finding) -> str:
+        holders = (item for item in self.review.items if any(own is finding for own in item.part.findings))
+        return ": ".join(filter(None, (next(map(self.messages.place_of, holders), ""), excerpt(finding.message, 170))))
 
     def _explain(self) -> str:
         review, messages = self.review, self.review.messages
