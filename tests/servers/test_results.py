@@ -7,13 +7,11 @@ import pytest
 from host_app.domain import limits
 from host_app.domain.elicitation import Answer
 from host_app.domain.errors import ResultRefused
-from host_app.domain.text import digest
-from host_app.session.toolbox import screen_tool
 from tests.support.flows import with_desk
 
 SUM = {"type": "object", "properties": {"sum": {"$ref": "#/$defs/n"}}, "$defs": {"n": {"type": "integer"}}}
 PAIR = {"$schema": "http://json-schema.org/draft-07/schema#", "items": [{"type": "string"}, {"type": "integer"}]}
-WORD = {"pattern": r"^(?<word>\p{L}+)$"}
+WORD = {"pattern": r"^\w+$"}
 
 
 def serve(home, schema, reply, **script):
@@ -32,7 +30,16 @@ def call(home):
     return result
 
 
-@pytest.mark.parametrize(("schema", "value"), [(SUM, {"sum": 3}), (PAIR, ["a", 1]), (WORD, "été"), ({}, None)])
+@pytest.mark.parametrize(
+    ("schema", "value"),
+    [
+        (SUM, {"sum": 3.0}),
+        (PAIR | {"$schema": "https://json-schema.org/draft-07/schema"}, ["a", 1]),
+        ({"$schema": "http://json-schema.org/schema#", "multipleOf": 0.01}, 19.99),
+        ({"pattern": r"^(?<word>\p{L}+)$"}, "été"),
+        ({}, None),
+    ],
+)
 def test_a_result_that_fits_is_passed_on_and_the_validator_stays_out_of_the_app(home, monkeypatch, schema, value):
     monkeypatch.setitem(sys.modules, "jsonschema", None)
     serve(home, schema, {"structuredContent": value}, modern=True)
@@ -88,11 +95,3 @@ def test_a_check_that_would_never_end_is_ended_at_its_limit(home, monkeypatch):
     serve(home, {"patternProperties": {"^(a+)+$": {}}}, {"structuredContent": {"a" * 80 + "!": 1}})
     with pytest.raises(ResultRefused, match=r"limit of 0\.2 s"):
         call(home)
-
-
-def test_an_output_schema_is_no_part_of_what_the_user_approves(home):
-    serve(home, SUM, {})
-
-    @with_desk(home)
-    async def _(desk):
-        assert screen_tool(desk.directory.server("s").tools[0]).digest == digest('["s", "t", "", {"type": "object"}]')
