@@ -76,7 +76,7 @@ class Index:
 
         One that only has the letters here and there does not lead over a command that has them in a row.
         """
-        query = _plain(query)
+        typed, query = query.replace('"', ""), _plain(query)
         used = self._numbered(recent)
         if not query:
             return Matches(self, _lead(used, range(len(self))))
@@ -86,7 +86,8 @@ class Index:
             if len(order) >= ENOUGH:
                 break
         names, keys, matches = self._names, self._keys, _in_order(query).match
-        in_full = self._numbered([f"/{query}", f"@{query}"]) + [n for n in order if names[n] == query]
+        in_full = self._numbered([sign + word for word in (typed, query) for sign in "/@"])
+        in_full += sorted((n for n in order if names[n] == query), key=lambda n: self.names[n] != typed)
         has_whole = any(query in keys[best] for best in islice(order, 1))
         used = [n for n in used if (query in keys[n] if has_whole else matches(keys[n]))]
         return Matches(self, _lead(in_full + used, list(order)))

@@ -42,6 +42,12 @@ def test_a_recent_prompt_with_scattered_letters_leads_only_its_like():
     assert names(index.search("rvw", ["/s:review_plan"]))[0] == "review_plan" != names(index.search("rvw"))[0]
 
 
+@pytest.mark.parametrize("typed", ["review", "Review", "s:review", "s:Review"])
+def test_of_names_that_differ_in_case_the_one_typed_leads(typed):
+    index = index_of([command("REVIEW"), command("Review"), command("review")])
+    assert index.search(typed)[0].name == typed.removeprefix("s:")
+
+
 @given(st.lists(st.text("rev_s:[\\^", max_size=4), max_size=5))
 def test_a_search_does_not_depend_on_the_searches_before_it(queries):
     index = index_of(RANKED)
