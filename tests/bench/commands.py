@@ -3,7 +3,9 @@
 from functools import partial
 
 from tests.bench.content import Content
-from tests.bench.harness import ABOVE_COMPOSER, p95, program_of, ready, scratch_home
+from tests.bench.harness import p95, program_of, ready, scratch_home
+
+LIST_AND_LINE = (360, 300, 700, 385)
 
 
 def run(report, options):
@@ -18,9 +20,8 @@ def run(report, options):
                     for query in (prompt["name"][:8], prompt["name"][::3], f"big:{prompt['name'][:4]}", "zqzq"):
                         keys = [partial(desktop.type, key) for key in f"/{query}"]
                         keys += [partial(desktop.press, "BackSpace")] * 3
-                        times += (desktop.painted(ABOVE_COMPOSER, key, patience=0.2) for key in keys)
-                        desktop.painted(ABOVE_COMPOSER, lambda: desktop.press("ctrl+a", "BackSpace"), patience=0.2)
-        times = list(filter(None, times))  # "Nothing matches" stays as it is.
+                        times += (desktop.painted(LIST_AND_LINE, key) for key in keys)
+                        desktop.painted(LIST_AND_LINE, lambda: desktop.press("ctrl+a", "BackSpace"))
         report.add(
             f"key to command list, {count:,} prompts, p95", p95(times), goal, beside=f"worst {max(times):.0f} ms"
         )

@@ -5,9 +5,10 @@ import sys
 import time
 
 from tests.bench.content import Content
-from tests.bench.harness import ABOVE_COMPOSER, p95, program_of, ready, scratch_home
+from tests.bench.harness import p95, program_of, ready, scratch_home
 from tests.support.home import prompt
 
+ABOVE_COMPOSER = (360, 300, 700, 345)
 METHOD = "completion/complete"
 # The baseline has this checkout's window and connection, and only its own way of asking.
 PLAIN_DEBOUNCE = """

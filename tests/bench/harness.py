@@ -12,10 +12,8 @@ import psutil
 from tests.bench.stopwatch import Stopwatch
 from tests.support.home import Home
 
-# Parts of the window, as x, y, width and height
-ABOVE_COMPOSER = (360, 300, 700, 345)
 TRANSCRIPT = (360, 90, 700, 540)
-CHATS = (10, 115, 200, 380)
+"""Like every area here: x, y, width and height."""
 
 
 class Report:

@@ -7,8 +7,10 @@ from host_app.domain.conversation import Options, Reply, Typed
 from host_app.store.database import Database
 from host_app.store.history import History, insert_entry
 from tests.bench.content import Content
-from tests.bench.harness import CHATS, TRANSCRIPT, come_to_rest, p95, program_of, ready, scratch_home
+from tests.bench.harness import TRANSCRIPT, come_to_rest, p95, program_of, ready, scratch_home
 from tests.bench.stopwatch import Stalls
+
+CHATS = (10, 115, 200, 380)
 
 
 def fill(home, content, sizes, last=None):
@@ -37,14 +39,16 @@ def fill(home, content, sizes, last=None):
 
 
 def open_chat(desktop, place):
-    """The paints after Enter on that place of the list, from 0. A language's first colours come in a later one."""
+    """The times from Enter on that place of the list, from 0: to the text, and to its colours."""
     desktop.press("ctrl+k", *["Down"] * (place + 1))
     time.sleep(0.2)
-    return desktop.changes(TRANSCRIPT, lambda: desktop.press("Return"), quiet=0.5)
+    seen = desktop.changes(TRANSCRIPT, lambda: desktop.press("Return"), quiet=0.5)
+    inks = [(at, len(look) - look[0::4].count(0xFF) * 4) for at, look in seen]
+    return next(at for at, ink in inks if abs(ink / inks[-1][1] - 1) < 0.05), inks[-1][0]
 
 
 def searches(desktop, content):
-    """The time of each key that changed the list."""
+    """The time of each key that changed the list, which many do not."""
     common, rare = content.vocabulary[:4], content.random.sample(content.vocabulary[2000:], 12)
     chinese = [content.chinese(2)[:2] for _ in range(8)]
     queries = [*common, *rare, *map(" ".join, zip(common, rare, strict=False)), *(word[1:5] for word in rare)]
@@ -52,7 +56,7 @@ def searches(desktop, content):
     desktop.press("ctrl+k")
     times = []
     for query in (*queries, *chinese, "zzzzzz", '"a" OR (', "def"):
-        times += (desktop.painted(CHATS, lambda key=key: desktop.type(key), quiet=0.1, patience=0.3) for key in query)
+        times += (desktop.painted(CHATS, lambda key=key: desktop.type(key), quiet=0.1, patience=1) for key in query)
         desktop.painted(CHATS, lambda: desktop.press("ctrl+a", "BackSpace"))
     return list(filter(None, times))
 
@@ -75,7 +79,7 @@ def run(report, options):
             with ready(home, program_of(options)) as (desktop, _):
                 rounds.append([open_chat(desktop, place) for place in range(len(cases))])
         for (what, goal), paints in zip(cases.items(), zip(*rounds, strict=True), strict=True):
-            first, last = (statistics.median(map(pick, paints)) for pick in (min, max))
+            first, last = map(statistics.median, zip(*paints, strict=True))
             report.add(f"open {what}, median", first, goal, beside=f"last paint {last:.0f} ms")
 
         with ready(home, program_of(options)) as (desktop, process):

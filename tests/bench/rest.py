@@ -15,10 +15,10 @@ def run(report, options):
     content = Content(options.seed)
     with scratch_home() as home, closing(Model()) as model:
         baseline = empty_window(Stopwatch(), home)[1]
-        for name in ("one", "other"):
-            home.server(name, prompts=content.prompts(10))
+        servers = [home.server(name, prompts=content.prompts(10)) for name in ("one", "other")]
         fill(home, content, [10_000])
         with ready(home, program_of(options), model.url) as (desktop, process):
+            assert all(server.got("prompts/list") for server in servers)
             report.add("processor time at rest, with the cursor blinking", busy_share(process, 10), 0.5, "% of a core")
             idle = megabytes(process)
             beside = f"{idle:.0f} MB; empty window {baseline:.0f} MB"

@@ -22,7 +22,7 @@ window.show()
 app.exec()
 """
 HIGHLIGHT = b"\xfb\xed\xe9"  # The light theme's tint, as the X server holds it
-POPUP = (700, 250, 1, 380)
+FIRST_ROWS = (365, 312, 200, 40)
 TIMED_STARTS, WATCHED_STARTS = 21, 7
 
 
@@ -35,7 +35,7 @@ def empty_window(desktop, home):
 
 
 @contextmanager
-def launched(desktop, home, program, on_showing=lambda window: None):
+def launched(desktop, home, program, rows, on_showing=lambda window: None):
     """Types `/` as soon as the window shows, and gives the milliseconds from the launch to the list."""
     start = time.monotonic()
     with running(desktop, home, program):
@@ -43,19 +43,19 @@ def launched(desktop, home, program, on_showing=lambda window: None):
         window.set_input_focus(0, 0)
         on_showing(window)
         desktop.type("/")
-        desktop.until(lambda: HIGHLIGHT in desktop.pixels(*POPUP))
+        desktop.until(lambda: desktop.pixels(*FIRST_ROWS) == rows)
         yield since(start)
 
 
-def until_listed(desktop, home, program):
-    with launched(desktop, home, program) as listed:
+def until_listed(desktop, home, program, rows):
+    with launched(desktop, home, program, rows) as listed:
         return listed
 
 
-def longest_stall(desktop, home, program):
+def longest_stall(desktop, home, program, rows):
     """From when the window shows until the servers have connected. The user types on all the while."""
     with ExitStack() as program_runs, Stalls() as stalls:
-        program_runs.enter_context(launched(desktop, home, program, stalls.watch))
+        program_runs.enter_context(launched(desktop, home, program, rows, stalls.watch))
         for key in ("e", "BackSpace") * 35:
             time.sleep(0.06)
             desktop.press(key)
@@ -73,18 +73,27 @@ def furnished(home, content, servers, prompts):
     fill(home, content, [10] * 200)
 
 
+def settled_rows(home, program):
+    """How the list looks once the servers have answered. It begins with their prompts, which the user has run."""
+    with ready(home, program) as (desktop, _):
+        desktop.type("/")
+        desktop.until(lambda: HIGHLIGHT in desktop.pixels(*FIRST_ROWS))
+        rows = desktop.pixels(*FIRST_ROWS)
+    assert b"/server0:" in (home.path / "catalogue.cache").read_bytes()
+    return rows
+
+
 def run(report, options):
     content, program = Content(options.seed), program_of(options)
     for servers, prompts in ((3, 10), (30, 30), (20, 500), (1, 10_000)):
         with scratch_home() as home:
             furnished(home, content, servers, prompts)
-            with ready(home, program):
-                pass
-            desktop = Stopwatch()
+            desktop, rows = Stopwatch(), settled_rows(home, program)
             pairs = [
-                (empty_window(desktop, home)[0], until_listed(desktop, home, program)) for _ in range(TIMED_STARTS)
+                (empty_window(desktop, home)[0], until_listed(desktop, home, program, rows))
+                for _ in range(TIMED_STARTS)
             ]
-            stalls = [longest_stall(desktop, home, program) for _ in range(WATCHED_STARTS)]
+            stalls = [longest_stall(desktop, home, program, rows) for _ in range(WATCHED_STARTS)]
         what = f"{servers * prompts:,} prompts on {count(servers, 'server')}"
         baseline, listed = map(statistics.median, zip(*pairs, strict=True))
         beside = f"{listed:.0f} ms; empty window {baseline:.0f} ms"

@@ -38,21 +38,21 @@ class Stopwatch(Desktop):
         return result
 
     def changes(self, area, action, quiet=0.06, patience=_PATIENCE):
-        """Milliseconds from the action to each new look of the area, until it keeps one for `quiet` seconds."""
-        look, times = self.pixels(*area), []
+        """Each new look of the area, with its milliseconds since the action, until one stays for `quiet` seconds."""
+        look, seen = self.pixels(*area), []
         began = time.monotonic()
         action()
         deadline = began + patience
         while self._await_drawing(deadline):
             now = time.monotonic()
             if look != (look := self.pixels(*area)):
-                times.append(since(began, now))
+                seen.append((since(began, now), look))
                 deadline = now + quiet
-        return times
+        return seen
 
     def painted(self, area, action, **waits):
         """The last of those times. None if nothing changed."""
-        return max(self.changes(area, action, **waits), default=None)
+        return max((at for at, _ in self.changes(area, action, **waits)), default=None)
 
     def _await_drawing(self, deadline):
         while not self._x.pending_events():
