@@ -70,6 +70,7 @@ class Servers:
                 from host_app.servers.pool import Pool
             finally:
                 gc.freeze()
+                gc.set_threshold(*gc.get_threshold()[:2], 30)  # So would a full one in the midst of a long list.
                 gc.enable()
             around = Surroundings(
                 self._library, self._paths.sign_ins, elicit and (lambda q: worker.call_back(elicit(q)))

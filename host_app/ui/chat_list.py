@@ -74,6 +74,9 @@ class ChatList(QWidget):
                 items.append(conversation)
         self._show(items or ["Your chats will be listed here."])
 
+    def mark_current(self) -> None:
+        self._show(self._items)
+
     def rename(self, conversation: Conversation) -> None:
         from host_app.ui.text_dialog import TextDialog
 

@@ -63,6 +63,7 @@ def _after_first_paint(window: Window) -> Iterator[object]:
     from host_app.ui.loop import running_loop
     from host_app.ui.startup import furnish
 
+    threading.Thread(target=window.desk.directory.catalogue.slash_index.prepare).start()
     yield from furnish(window)
     loading = threading.Thread(target=importlib.import_module, args=["asyncio"])
     loading.start()

@@ -89,7 +89,7 @@ class Window(QMainWindow):
             number = chat.reveal(entry) if entry else None
             self.pane.show_chat(chat, is_first=is_first)
             self._chats_changed()
-            self.sidebar.chats.refresh()
+            self.sidebar.chats.mark_current()
             if number is not None:
                 self.pane.transcript.mark(sought)
                 self.pane.transcript.show_match(number, sought, 1)

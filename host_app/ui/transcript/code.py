@@ -18,6 +18,8 @@ _STYLES = {
     "Token.Generic.Deleted": "removed",
 }
 _LANGUAGES = 200
+# A busy thread would halve the speed of the paint that first shows the code.
+_AFTER_PAINT = 0.05
 # Some lexers take quadratic time on a long line.
 _LONGEST_LINE = 400
 
@@ -31,8 +33,7 @@ class Lexers:
         """The code as texts with their styles; all in one style until the lexer is there."""
         if language and language not in self._lexers and len(self._lexers) < _LANGUAGES:
             self._lexers[language] = None
-            loading = asyncio.get_running_loop().run_in_executor(None, _load, language)
-            loading.add_done_callback(lambda done: self._loaded(language, done.result()))
+            asyncio.get_running_loop().call_later(_AFTER_PAINT, self._start_loading, language)
         lexer = self._lexers.get(language)
         if lexer and max(map(len, code.split("\n"))) <= _LONGEST_LINE:
             tokens = [(_style(kind), text) for kind, text in lexer.get_tokens(code + "\n")]
@@ -41,6 +42,10 @@ class Lexers:
                 yield from (*runs[:-1], (runs[-1][0][:-1], runs[-1][1]))
                 return
         yield code, "mono"
+
+    def _start_loading(self, language: str) -> None:
+        loading = asyncio.get_running_loop().run_in_executor(None, _load, language)
+        loading.add_done_callback(lambda done: self._loaded(language, done.result()))
 
     def _loaded(self, language: str, lexer: Any) -> None:
         self._lexers[language] = lexer
