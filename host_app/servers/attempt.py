@@ -1,9 +1,8 @@
 """One connection to a server, by one route, from the handshake until it fails."""
 
 import time
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,7 +14,6 @@ from mcp.shared.exceptions import MCPError
 from host_app import __version__
 from host_app.domain.errors import ServerError
 from host_app.domain.server import Route
-from host_app.domain.tool import Tool
 from host_app.servers.config import ServerConfig
 from host_app.servers.definitions import shown
 from host_app.servers.elicitation import Elicit, Questions
@@ -25,7 +23,6 @@ from host_app.servers.lists import Lists
 from host_app.servers.log import ServerLog
 from host_app.servers.progress import Progress, Report
 from host_app.servers.replies import keep_raw
-from host_app.servers.results import check_result
 from host_app.servers.sign_in import user_auth
 from host_app.servers.stdio import ProcessEnded, stdio_transport
 
@@ -45,14 +42,7 @@ class Surroundings(NamedTuple):
 
 
 class Attempt:
-    def __init__(
-        self,
-        config: ServerConfig,
-        around: Surroundings,
-        log: ServerLog,
-        update: Callable[..., None],
-        tools: Callable[[], Iterable[Tool]],
-    ) -> None:
+    def __init__(self, config: ServerConfig, around: Surroundings, log: ServerLog, update: Callable[..., None]) -> None:
         self.client: Client | None = None
         self.http: HttpLink | None = None
         self.was_ready = False
@@ -61,14 +51,13 @@ class Attempt:
         self._around = around
         self._log = log
         self._update = update
-        self._tools = tools
         self._progress = Progress()
         self._questions = Questions(config.name, around.elicit) if around.elicit else None
         self.probe_timed_out_at = 0.0
 
     async def serve(self, route: Route, *, is_patient: bool) -> None:
         """Ends only by raising what went wrong."""
-        middleware: list[Any] = [keep_raw, partial(check_result, self._tools)]
+        middleware: list[Any] = [keep_raw]  # It stays last, since the SDK copies whatever a layer returns.
         client = Client(
             self._transport(route),
             mode="auto" if route == "auto" else "legacy",

@@ -131,7 +131,7 @@ class Connection:
         return failures[0 if self._attempt.http else -1]
 
     def _new_attempt(self) -> Attempt:
-        return Attempt(self.config, self._around, self.log, self._update, lambda: self.state.tools)
+        return Attempt(self.config, self._around, self.log, self._update)
 
     def _wants_sign_in(self, error: BaseException) -> bool:
         for cause in causes(error):

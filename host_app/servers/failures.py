@@ -11,6 +11,8 @@ from pydantic import ValidationError
 
 from host_app.domain.errors import SlashdeskError
 
+_OFF_PROTOCOL = "Its answer does not follow the protocol."
+
 
 def causes(error: BaseException) -> Iterator[BaseException]:
     """The error, what it groups, and what led to each."""
@@ -64,10 +66,12 @@ def _sentence(error: BaseException) -> str:
             return f"It still wanted more input after {error.max_rounds} rounds."
         case MCPError(code=types.UNSUPPORTED_PROTOCOL_VERSION, data={"supported": list(revisions)}):
             return f"It speaks only revision {', '.join(map(str, revisions[:5]))} of MCP. Look for a newer Slashdesk."
+        case MCPError(code=types.PARSE_ERROR) if error.message.startswith("Failed to parse"):  # The SDK's own words
+            return _OFF_PROTOCOL
         case MCPError():
             return error.message or f"It answered with error {error.code}."
         case ValidationError():
-            return "Its answer does not follow the protocol."
+            return _OFF_PROTOCOL
         case OSError():
             return f"It could not be started: {error.strerror or error}."
     return str(error)

@@ -9,16 +9,20 @@ import anyio
 import httpx2
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
+from mcp_types import jsonrpc_message_adapter
 
 from host_app.domain import limits
 from host_app.domain.errors import ServerError
 from host_app.safety.addresses import is_loopback
 from host_app.servers.config import Entry
+from host_app.servers.parsing import parse_message
 from host_app.servers.stdio import OVERSIZED
 
 _TIMEOUT = httpx2.Timeout(15, read=None)  # Each request has a deadline of its own, and streams may idle.
 _SECONDS_PER_EVENT = 0.0002
 _certificates = cache(httpx2.create_ssl_context)
+# The SDK's transports take no parser, and theirs holds the interpreter until the whole message is read.
+vars(jsonrpc_message_adapter)["validate_json"] = lambda data, **_: parse_message(data)
 
 
 def _refused(why: str) -> httpx2.ReadError:

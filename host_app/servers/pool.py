@@ -94,7 +94,7 @@ class Pool:
     async def call_tool(
         self, tool: Tool, arguments: dict[str, Any], report: Report
     ) -> tuple[tuple[Message, ...], bool]:
-        return await self.connection(tool.server).ask(partial(requests.call_tool, tool.name, arguments), report)
+        return await self.connection(tool.server).ask(partial(requests.call_tool, tool, arguments), report)
 
     async def complete(self, command: Command, argument: str, value: str, context: Mapping[str, str]) -> Suggestions:
         request = partial(requests.complete, command, argument, value, context)

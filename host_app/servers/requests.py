@@ -14,10 +14,12 @@ from host_app.domain.command import Call, Command, Suggestions
 from host_app.domain.errors import ServerError
 from host_app.domain.expansion import Raw
 from host_app.domain.message import Message, Text
+from host_app.domain.tool import Tool
 from host_app.domain.wire import content_from, message_from
 from host_app.safety.addresses import refusal
 from host_app.safety.hidden import visible
 from host_app.servers.replies import items, raw
+from host_app.servers.results import check_result
 
 _COMPLETION_TIMEOUT = 10.0
 
@@ -39,9 +41,10 @@ async def get(call: Call, allowed_uris: tuple[str, ...], client: Client, meta: A
 
 
 async def call_tool(
-    name: str, arguments: dict[str, Any], client: Client, meta: Any
+    tool: Tool, arguments: dict[str, Any], client: Client, meta: Any
 ) -> tuple[tuple[Message, ...], bool]:
-    reply = await raw(client.call_tool(name, arguments, meta=meta))
+    reply = await raw(client.call_tool(tool.name, arguments, meta=meta))
+    await check_result(tool.output_schema, reply)
     contents = [content_from(block) for block in items(reply, "content")]
     if not contents and "structuredContent" in reply:
         contents = [Text(json.dumps(reply["structuredContent"], ensure_ascii=False))]

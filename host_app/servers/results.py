@@ -2,32 +2,25 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable
 from typing import Any
 
 import anyio
 
 from host_app.domain import limits
 from host_app.domain.errors import ResultRefused
-from host_app.domain.tool import Tool
 from host_app.store.bundle import own_command
 
 
-async def check_result(listed: Callable[[], Iterable[Tool]], message: Any, call_next: Any) -> Any:
-    """Client middleware. An error that the tool reports, or a question on the way, has no schema to fit."""
-    if message.method != "tools/call":
-        return await call_next(message)
-    schema = next((tool.output_schema for tool in listed() if tool.name == message.params["name"]), "")
-    reply = await call_next(message)
-    if not schema or reply.get("isError") is True or reply.get("resultType", "complete") != "complete":
-        return reply
+async def check_result(schema: str, reply: dict[str, Any]) -> None:
+    """An error that the tool reports has no schema to fit."""
+    if not schema or reply.get("isError") is True:
+        return
     if "structuredContent" not in reply:
         raise ResultRefused(
             "The tool ran, but its result lacks the structured content that its output schema promises."
         )
     if why := await _objection(schema, reply["structuredContent"]):
         raise ResultRefused(f"The tool ran, but {why}.")
-    return reply
 
 
 async def _objection(schema: str, value: object) -> str:

@@ -1,6 +1,5 @@
 """The stdio transport. Unlike the SDK's, it caps a message, keeps stderr and notices the process's end."""
 
-import json
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -12,13 +11,14 @@ from anyio.abc import ByteReceiveStream, Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 from mcp.shared.message import SessionMessage
-from mcp_types import jsonrpc_message_adapter
+from pydantic import ValidationError
 
 from host_app.domain import limits
 from host_app.domain.errors import ServerError
 from host_app.servers.config import Entry
 from host_app.servers.environment import prepare
 from host_app.servers.log import ServerLog
+from host_app.servers.parsing import parse_message
 from host_app.servers.processes import running
 
 OVERSIZED = f"It sent a message larger than the limit of {limits.WIRE_BYTES // limits.MIB} MiB."
@@ -49,10 +49,8 @@ async def read_messages(stdout: ByteReceiveStream, log: ServerLog) -> AsyncItera
         if _LIST_CHANGED.search(line[:200]) and lines.buffer.startswith(line + b"\n"):
             continue  # The last of a run says as much as all of them.
         try:
-            # A hook in Python lets the window's thread have the interpreter during a long list.
-            parsed = json.loads(line.decode("utf-8-sig", errors="replace"), object_hook=lambda read: read)
-            yield SessionMessage(jsonrpc_message_adapter.validate_python(parsed, by_name=False))
-        except (ValueError, RecursionError):
+            yield SessionMessage(parse_message(line))
+        except ValidationError:
             log.write(line + b"\n")
 
 

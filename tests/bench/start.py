@@ -3,7 +3,7 @@
 import statistics
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 from host_app.domain.text import count
 from host_app.store.database import Database
@@ -12,6 +12,7 @@ from tests.bench.content import Content
 from tests.bench.harness import is_drawn, megabytes, program_of, ready, running, scratch_home
 from tests.bench.history import fill
 from tests.bench.stopwatch import Stalls, Stopwatch, since
+from tests.support.web import Web, offering
 
 EMPTY = """
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -24,6 +25,7 @@ app.exec()
 HIGHLIGHT = b"\xfb\xed\xe9"  # The light theme's tint, as the X server holds it
 FIRST_ROWS = (365, 312, 200, 40)
 TIMED_STARTS, WATCHED_STARTS = 21, 7
+CATALOGUES = ((3, 10, "stdio"), (30, 30, "stdio"), (20, 500, "stdio"), (1, 10_000, "stdio"), (1, 10_000, "HTTP"))
 
 
 def empty_window(desktop, home):
@@ -62,15 +64,20 @@ def longest_stall(desktop, home, program, rows):
     return stalls.longest
 
 
-def furnished(home, content, servers, prompts):
-    """As a user has it who has chatted and run prompts before."""
-    database = Database(home.path / "history.db")
-    for number in range(servers):
-        listed = content.prompts(prompts)
-        home.server(f"server{number}", prompts=listed)
-        Habits(database).note_run(f"/server{number}:{listed[-1]['name']}", {}, None)
-    database.close()
-    fill(home, content, [10] * 200)
+@contextmanager
+def furnished(content, servers, prompts, transport):
+    """A home, as a user has it who has chatted and run prompts before."""
+    with scratch_home() as home, ExitStack() as remote:
+        with closing(Database(home.path / "history.db")) as database:
+            for name in (f"server{number}" for number in range(servers)):
+                listed = content.prompts(prompts)
+                if transport == "HTTP":
+                    home.add(name, {"url": remote.enter_context(closing(Web(offering(listed)))).url})
+                else:
+                    home.server(name, prompts=listed)
+                Habits(database).note_run(f"/{name}:{listed[-1]['name']}", {}, None)
+        fill(home, content, [10] * 200)
+        yield home
 
 
 def settled_rows(home, program):
@@ -85,16 +92,15 @@ def settled_rows(home, program):
 
 def run(report, options):
     content, program = Content(options.seed), program_of(options)
-    for servers, prompts in ((3, 10), (30, 30), (20, 500), (1, 10_000)):
-        with scratch_home() as home:
-            furnished(home, content, servers, prompts)
+    for servers, prompts, transport in CATALOGUES:
+        with furnished(content, servers, prompts, transport) as home:
             desktop, rows = Stopwatch(), settled_rows(home, program)
             pairs = [
                 (empty_window(desktop, home)[0], until_listed(desktop, home, program, rows))
                 for _ in range(TIMED_STARTS)
             ]
             stalls = [longest_stall(desktop, home, program, rows) for _ in range(WATCHED_STARTS)]
-        what = f"{servers * prompts:,} prompts on {count(servers, 'server')}"
+        what = f"{servers * prompts:,} prompts on {count(servers, f'{transport} server')}"
         baseline, listed = map(statistics.median, zip(*pairs, strict=True))
         beside = f"{listed:.0f} ms; empty window {baseline:.0f} ms"
         report.add(f"launch to `/` listed, {what}, median", listed / baseline, 1.5, "×", beside)

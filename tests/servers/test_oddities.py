@@ -1,7 +1,5 @@
 """Servers that keep to the specification in unusual ways, or nearly keep to it."""
 
-import json
-
 import pytest
 
 from host_app.domain.errors import ServerError
@@ -9,6 +7,7 @@ from host_app.servers import attempt, lists
 from tests.support.flows import expand, with_desk
 from tests.support.home import prompt, text
 from tests.support.waiting import eventually
+from tests.support.web import offering, stateless
 
 MODERN = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
 
@@ -19,20 +18,7 @@ def tool(name, **more):
 
 @pytest.fixture
 def by_http(home, web):
-    """`answer(method, params, headers)` gives a result or an error. There are no sessions and no streams."""
-
-    def add(answer):
-        def serve(request):
-            message = json.loads(request.body or "{}")
-            if "id" not in message:
-                return request.reply(202 if message else 405)
-            reply = answer(message["method"], message.get("params", {}), request.headers)
-            key, status = ("error", 400) if "code" in reply else ("result", 200)
-            return request.reply(status, {"jsonrpc": "2.0", "id": message["id"], key: reply})
-
-        home.add("s", {"url": web(serve).url})
-
-    return add
+    return lambda answer: home.add("s", {"url": web(stateless(answer)).url})
 
 
 def test_odd_tool_schemas_cost_a_legacy_server_nothing(home):
@@ -143,3 +129,30 @@ def test_a_server_of_a_later_revision_is_named_as_that(home, by_http):
     @with_desk(home)
     async def _(desk):
         assert "only revision 2099-01-01" in desk.directory.server("s").error
+
+
+def test_half_an_emoji_costs_a_reply_no_more_over_http_than_over_stdio(home, web):
+    messages = [text("Cut at \ud83d")]
+    home.server("near", prompts=[prompt("p")], replies={"p": messages})
+    home.add("far", {"url": web(offering([prompt("p")], messages)).url})
+
+    @with_desk(home)
+    async def _(desk):
+        near, far = await expand(desk, "/near:p"), await expand(desk, "/far:p")
+        assert far.parts == near.parts
+        assert far.parts[0].message.text.startswith("Cut at ")
+
+
+@pytest.mark.parametrize("body", [b"<html>Oops</html>", b"[" * 100_000, b'{"result": 1}'], ids=["page", "deep", "bare"])
+@pytest.mark.parametrize("kind", ["application/json", "text/event-stream"])
+def test_an_http_reply_that_is_no_message_fails_only_its_request(home, web, body, kind):
+    serve = offering([prompt("bad"), prompt("good")], [text("Fine")])
+    body = body if kind == "application/json" else b"data: " + body + b"\n\n"
+    server = web(lambda asked: asked.reply(200, body, content_type=kind) if b'"bad"' in asked.body else serve(asked))
+    home.add("s", {"url": server.url})
+
+    @with_desk(home)
+    async def _(desk):
+        with pytest.raises(ServerError, match=r"^s: Its answer does not follow the protocol\.$"):
+            await expand(desk, "/s:bad")
+        assert (await expand(desk, "/s:good")).parts

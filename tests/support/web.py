@@ -44,6 +44,31 @@ class Web:
         self._server.server_close()
 
 
+def stateless(answer):
+    """An MCP server with no sessions and no streams. `answer(method, params, headers)` gives a result or an error."""
+
+    def serve(request):
+        message = json.loads(request.body or "{}")
+        if "id" not in message:
+            return request.reply(202 if message else 405)
+        reply = answer(message["method"], message.get("params", {}), request.headers)
+        key, status = ("error", 400) if "code" in reply else ("result", 200)
+        return request.reply(status, {"jsonrpc": "2.0", "id": message["id"], key: reply})
+
+    return serve
+
+
+def offering(prompts, messages=()):
+    """A stateless server of revision 2025-11-25, whose prompts all give these messages."""
+    about = {"capabilities": {"prompts": {}}, "serverInfo": {"name": "s", "version": "1"}}
+    results = {
+        "initialize": {"protocolVersion": "2025-11-25", **about},
+        "prompts/list": {"prompts": prompts},
+        "prompts/get": {"messages": messages},
+    }
+    return stateless(lambda method, *_: results.get(method, {"code": -32601, "message": "Method not found"}))
+
+
 def delta(finish=None, **fields):
     return {"choices": [{"index": 0, "delta": fields, "finish_reason": finish}]}
 
