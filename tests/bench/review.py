@@ -27,6 +27,7 @@ def run(report, options):
     content = Content(options.seed)
     cases = {
         "10,000 characters": ([text(content.markdown(10_000))], 50),
+        "10,000 characters in 20 messages": ([text(content.markdown(500)[:500]) for _ in range(20)], 50),
         "300,000 characters": ([text(content.markdown(300_000))], 200),
         "300,000 characters on one line": ([text(content.words(80_000, "")[:300_000])], 200),
         "1,900,000 characters": ([text(content.markdown(1_900_000))], None),

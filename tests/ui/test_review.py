@@ -4,6 +4,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
 from host_app.ui.review import question
+from host_app.ui.review.card import Card
 from host_app.ui.review.dialog import ReviewDialog
 from tests.support.driver import until
 from tests.support.home import block, prompt, text
@@ -207,6 +208,16 @@ def test_long_content_is_all_there_and_the_buttons_stay_on_screen(launch, server
     assert shown.replace("\n", "") == "".join(m["content"]["text"] for m in messages).replace("\n", "")
     assert dialog.height() <= dialog.screen().availableSize().height()
     assert dialog.rect().contains(dialog.insert.mapTo(dialog, dialog.insert.rect().bottomRight()))
+
+
+def test_the_first_cards_hold_still_while_the_rest_are_added(launch, server, monkeypatch):
+    heights = set()
+    paint = Card.paintEvent
+    monkeypatch.setattr(Card, "paintEvent", lambda card, event: (heights.add(card.height()), paint(card, event))[1])
+    answers(server, *[text("a")] * 60)
+    dialog = launch().review("/s:p")
+    until(dialog.cards[-1].isVisible)
+    assert heights == {dialog.cards[0].height()}
 
 
 def test_many_messages_come_in_pages_and_a_late_warning_says_where_it_is(launch, server, model):

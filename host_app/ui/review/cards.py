@@ -4,7 +4,8 @@ import time
 from collections import deque
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QLayout, QWidget
 
 from host_app.session.review import Item, Review
 from host_app.ui.layout import clear, column, frame, row
@@ -12,7 +13,9 @@ from host_app.ui.plain import Button, Elided
 from host_app.ui.review.card import Card
 
 PAGE = 100
-_SLICE = 0.015
+_SCREENFUL, _AROUND_TEXT = 480, 50
+"""In pixels: the most that a new dialog shows of the cards, and what a card needs beside its text."""
+_SLICE = 0.008
 
 
 class Cards(QWidget):
@@ -38,6 +41,8 @@ class Cards(QWidget):
         if not self._has_pages:
             self.pager.hide()
         self._column = column(gap=10)
+        # Or the cards on screen would be squeezed for a frame whenever more are added.
+        self._column.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)
         self.setLayout(self._column)
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._add_slice)
@@ -52,6 +57,11 @@ class Cards(QWidget):
         """Its number, where there are pages to look through."""
         return f"Message {self._review.items.index(item) + 1:,}" if self._has_pages else ""
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """The cards out of sight wait until the first ones are on screen."""
+        if self._waiting:
+            self._soon.start()
+
     @property
     def _stop(self) -> int:
         return self._start + len(self.made) + len(self._waiting)
@@ -61,19 +71,33 @@ class Cards(QWidget):
         self.made.clear()
         self._start, self._waiting = start, deque(self._review.items[start : start + PAGE])
         self._label_pager()
-        self._add_slice()
+        room = _SCREENFUL
+        while self._waiting and room > 0:
+            source = self._add_card().source
+            room -= _AROUND_TEXT + (source.height() if source else 0)
+        self._go_on()
         self.turned.emit()
 
     def _add_slice(self) -> None:
         deadline = time.monotonic() + _SLICE
         while self._waiting and time.monotonic() < deadline:
-            item = self._waiting.popleft()
-            card, at = Card(self._review, item, self.place_of(item)), self._review.items.index(item) - self._start
-            card.fetched.connect(self._add_fetched)
-            card.editing_changed.connect(self.editing_changed)
-            self.made.insert(at, card)
-            self._column.insertWidget(at, card)
-        self._soon.start() if self._waiting else self.filled.emit()
+            self._add_card()
+        self._go_on()
+
+    def _add_card(self) -> Card:
+        item = self._waiting.popleft()
+        card, at = Card(self._review, item, self.place_of(item)), self._review.items.index(item) - self._start
+        card.fetched.connect(self._add_fetched)
+        card.editing_changed.connect(self.editing_changed)
+        self.made.insert(at, card)
+        self._column.insertWidget(at, card)
+        return card
+
+    def _go_on(self) -> None:
+        if not self._waiting:
+            self.filled.emit()
+        elif self.isVisible():
+            self._soon.start()
 
     def _add_fetched(self, items: list[Item]) -> None:
         self._waiting.extendleft(reversed(items))

@@ -21,6 +21,7 @@ class SourceView(GrowingText):
     def __init__(self, name: str, text: str = "", tallest: int = 420) -> None:
         super().__init__(tallest)
         self.setAccessibleName(name)
+        self.setFrameShape(self.Shape.NoFrame)  # The style sheet would remove it too, but after the first `fit`.
         self.setFont(font(CODE, mono=True))
         self.setTabStopDistance(self.fontMetrics().horizontalAdvance("    "))
         option = self.document().defaultTextOption()
