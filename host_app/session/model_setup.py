@@ -1,19 +1,25 @@
 """Connecting a model: finding, testing and saving providers, and getting a local one."""
 
+from __future__ import annotations
+
 import asyncio
+import importlib
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import ModelError
-from host_app.models import download, local, presets
+from host_app.models import local, presets
 from host_app.models.providers import checked_key, from_environment
 from host_app.safety.addresses import origin_of
 from host_app.session.desk import Desk
 from host_app.store.credentials import NO_KEYRING
 
+if TYPE_CHECKING:
+    from host_app.models.download import Record as Record
+
 PRESETS = presets.PRESETS
-Record = download.Record
 
 
 class ModelSetup:
@@ -57,9 +63,14 @@ class ModelSetup:
         return endpoint
 
     async def recommended(self) -> Record:
+        await asyncio.to_thread(importlib.import_module, "host_app.models.download")  # httpx is slow to load.
+        from host_app.models import download
+
         return await download.look_up(*download.RECOMMENDED)
 
     async def download(self, record: Record, progress: Callable[[int], None]) -> Endpoint:
+        from host_app.models import download
+
         return self.use_file(await download.download(record, self._desk.paths.models, progress))
 
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QLayout, QWidget
 from host_app.commands.builtins import BUILTINS, Builtin
 from host_app.ui.layout import STRETCH, column, frame, row, scrolling
 from host_app.ui.plain import Button, Label
+from host_app.ui.quitting import take_quit_key
 from host_app.ui.theme import CODE, font
 
 _SECTIONS = {
@@ -37,6 +38,7 @@ class HelpDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Commands and keys")
+        take_quit_key(self)
         commands = [(_ways_to(b), b.description) for b in BUILTINS if b.in_slash_list or b.shortcut]
         page = column(gap=6, margins=20)
         for title, lines in (_SECTIONS | {"Commands": commands}).items():

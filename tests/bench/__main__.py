@@ -11,7 +11,7 @@ from tests.bench.harness import Report
 from tests.support.display import virtual_display
 
 NAMES = (
-    *("start", "rest", "commands", "completion", "review", "history", "streaming"),
+    *("start", "rest", "commands", "completion", "review", "history", "streaming", "everyday"),
     *("terminal", "screening", "limits", "endurance"),
 )
 

@@ -45,6 +45,10 @@ class Desktop:
         self._x.sync()
         return window
 
+    def resize(self, words, width, height):
+        self.find(words).configure(width=width, height=height)
+        self._x.sync()
+
     def pixels(self, x, y, width, height):
         """Four bytes to a pixel: blue, green, red and one unused."""
         return self._root.get_image(x, y, width, height, X.ZPixmap, 0xFFFFFFFF).data

@@ -67,3 +67,21 @@ def test_quitting_works_in_a_question_on_top_of_a_review(launch, server, model):
     app.dialog(Question)
     app.press("Ctrl+Q")
     assert (app.window.is_closed, app.dialogs(), review.approved) == (True, [], None)
+
+
+def test_quitting_works_in_the_help(launch):
+    app = launch()
+    app.press("F1")
+    app.dialog()
+    app.press("Ctrl+Q")
+    assert (app.window.is_closed, app.dialogs()) == (True, [])
+
+
+def test_quitting_in_the_settings_keeps_what_was_being_typed(launch, home):
+    app = launch()
+    app.press("Ctrl+,")
+    app.dialog().show_page("Privacy").patterns.setFocus()
+    app.type("project-*")
+    app.press("Ctrl+Q")
+    assert (app.window.is_closed, app.dialogs()) == (True, [])
+    assert "project-*" in (home.path / "settings.toml").read_text()

@@ -4,15 +4,14 @@ import time
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
-from host_app.commands.builtins import BUILTINS
 from host_app.ui.layout import STRETCH, column, frame, row
 from host_app.ui.plain import ENTER, Button, Label
+from host_app.ui.quitting import take_quit_key
 
 ARMING = 0.3
-_QUIT = next(builtin.shortcut for builtin in BUILTINS if builtin.name == "quit")
 
 
 class ConsentDialog(QDialog):
@@ -22,7 +21,7 @@ class ConsentDialog(QDialog):
         self.main_button: Button | None = None
         """What Ctrl+Enter presses."""
         self._armed_at = float("inf")
-        QShortcut(QKeySequence(_QUIT), self, self._quit)  # A modal dialog shuts out the window's own keys.
+        take_quit_key(self)
 
     @property
     def is_armed(self) -> bool:
@@ -54,14 +53,6 @@ class ConsentDialog(QDialog):
             super().keyPressEvent(event)
         elif event.modifiers() & Qt.KeyboardModifier.ControlModifier and not event.isAutoRepeat() and self.main_button:
             self.main_button.click()
-
-    def _quit(self) -> None:
-        """The question stays unanswered and its flow ends with the app. A refusal would let a turn go on."""
-        window: QWidget = self
-        while parent := window.parentWidget():
-            window.hide()
-            window = parent.window()
-        window.close()
 
 
 class Question(ConsentDialog):

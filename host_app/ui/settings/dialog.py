@@ -1,12 +1,14 @@
 """The settings: a list of pages, each built when it is first shown."""
 
 from PySide6.QtCore import QSize
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
 from host_app.session.desk import Desk
 from host_app.ui.fields import LinesBox
 from host_app.ui.layout import column, frame, row
 from host_app.ui.plain import Button
+from host_app.ui.quitting import take_quit_key
 from host_app.ui.rows import Row, RowList
 from host_app.ui.settings.approvals import ApprovalsPage
 from host_app.ui.settings.model import ModelsPage
@@ -26,6 +28,7 @@ class SettingsDialog(QDialog):
     def __init__(self, parent: QWidget, desk: Desk) -> None:
         super().__init__(parent)
         self.setWindowTitle("Settings")
+        take_quit_key(self)
         self._desk = desk
         self._built: dict[str, Page] = {}
         self._stack = QStackedWidget()
@@ -46,7 +49,7 @@ class SettingsDialog(QDialog):
         self._list.mark(list(_PAGES).index(title))
         return self._built[title]
 
-    def done(self, result: int) -> None:
+    def hideEvent(self, event: QHideEvent) -> None:
         for box in self.findChildren(LinesBox):
             box.commit()
-        super().done(result)
+        super().hideEvent(event)

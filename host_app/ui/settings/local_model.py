@@ -1,10 +1,16 @@
 """Downloads the recommended model: its size first, then progress. Closing it keeps what has come."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from host_app.session.model_setup import ModelSetup, Record
 from host_app.ui.form_dialog import FormDialog
 from host_app.ui.plain import Label
+
+if TYPE_CHECKING:
+    from host_app.session.model_setup import ModelSetup, Record
 
 
 def _size(size: int) -> str:

@@ -1,0 +1,21 @@
+"""Lets the quit key work in a dialog, which shuts out the window's own keys."""
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QWidget
+
+from host_app.commands.builtins import BUILTINS
+
+_KEYS = next(builtin.shortcut for builtin in BUILTINS if builtin.name == "quit")
+
+
+def take_quit_key(dialog: QWidget) -> None:
+    """The dialog stays unanswered and its flow ends with the app. A refusal would let a turn go on."""
+
+    def quit_app() -> None:
+        window = dialog
+        while parent := window.parentWidget():
+            window.hide()
+            window = parent.window()
+        window.close()
+
+    QShortcut(QKeySequence(_KEYS), dialog, quit_app)

@@ -1,0 +1,113 @@
+"""The longest stall in each of the other things that users do, the first time that they do it."""
+
+import statistics
+import time
+from contextlib import closing
+
+from tests.bench.content import Content
+from tests.bench.harness import come_to_rest, program_of, ready, scratch_home
+from tests.bench.history import fill, open_chat
+from tests.bench.stopwatch import Stalls
+from tests.support.home import block, prompt, text
+from tests.support.media import b64, png
+from tests.support.web import Model, calls
+
+WINDOW = (0, 0, 1180, 760)
+LAUNCHES = 3
+
+
+def tools(content, count):
+    def schema():
+        return {"type": "string", "description": content.words(12)}
+
+    return [
+        {
+            "name": f"tool{number}",
+            "description": content.words(60),
+            "inputSchema": {"type": "object", "properties": {content.words(2, "_"): schema() for _ in range(8)}},
+        }
+        for number in range(count)
+    ]
+
+
+def furnish(home, content):
+    picture = block(type="image", mimeType="image/png", data=b64(png(4000, 3000).ljust(6_000_000)))
+    answer = [{"type": "text", "text": content.markdown(20_000)}]
+    for number in range(10):
+        home.server(
+            f"s{number}",
+            capabilities={"prompts": {}, "tools": {}},
+            prompts=[prompt("p", *"abcdef"), prompt("picture"), *content.prompts(30)],
+            tools=tools(content, 100 if number == 0 else 15),
+            replies={"p": [text(content.markdown(3000))], "picture": [picture], "tool0": answer},
+        )
+    fill(home, content, [10] * 200 + [10_000])
+
+
+def steps(desktop):
+    def keys(*chords):
+        return lambda: desktop.press(*chords)
+
+    def line(words):
+        def enter():
+            for character in words:
+                desktop.type(character)
+                time.sleep(0.03)
+            desktop.press("Return")
+
+        return enter
+
+    def answering(title, key="Escape"):
+        def answer():
+            desktop.focus(title)
+            time.sleep(0.5)
+            desktop.press(key)
+            desktop.until(lambda: not desktop.find(title))
+            desktop.focus("Slashdesk")
+
+        return answer
+
+    def resize():
+        for width in (*range(1170, 800, -10), *range(800, 1190, 10)):
+            desktop.resize("Slashdesk", width, 760)
+            time.sleep(0.03)
+
+    yield "help", keys("F1"), answering("Commands and keys")
+    yield "settings", keys("ctrl+comma"), answering("Settings")
+    yield "choosing tools", line("/tools"), answering("Tools in this chat")
+    yield "system prompt", line("/system"), answering("System prompt")
+    yield "saving a prompt", keys("ctrl+shift+s"), answering("Save as")
+    yield "file dialog", keys("ctrl+o"), answering("Attach")
+    yield "dark theme", line("/dark")
+    yield "light theme", line("/light")
+    yield "zoom", keys("ctrl+equal"), keys("ctrl+0")
+    yield "resizing", resize
+    yield "find in the chat", keys("ctrl+f"), line("return ba"), keys("Return"), keys("Escape")
+    yield "copying the chat", keys("ctrl+shift+c")
+    yield "argument form", lambda: desktop.type("/s1:p "), keys("ctrl+e"), keys("Escape", "ctrl+a", "BackSpace")
+    yield "new chat", keys("ctrl+n")
+    yield "a picture of 12 megapixels and 6 MB", line("/s1:picture "), answering("Review", "ctrl+Return")
+    yield "a review with 100 tools", line("/s0:p x"), answering("Review", "ctrl+Return")
+    yield "a tool call", line("Go on"), answering("Allow", "ctrl+Return")
+
+
+def one_launch(options):
+    content = Content(options.seed)
+    with scratch_home() as home, closing(Model()) as model:
+        furnish(home, content)
+        model.turns = [["Seen."], [content.markdown(2000)], calls(("s0__tool0", {}))]
+        with ready(home, program_of(options), model.url) as (desktop, process):
+            open_chat(desktop, 0)
+            for what, *actions in steps(desktop):
+                with Stalls(desktop.find("Slashdesk")) as stalls:
+                    assert all(desktop.painted(WINDOW, action, quiet=0.3, patience=5) for action in actions), what
+                    come_to_rest(process)
+                yield what, stalls.longest
+
+
+def run(report, options):
+    launches = [dict(one_launch(options)) for _ in range(LAUNCHES)]
+    for what in launches[0]:
+        stalls = [launch[what] for launch in launches]
+        beside = f"median launch {statistics.median(stalls):.0f} ms"
+        report.add(f"longest stall in {LAUNCHES} launches, {what}", max(stalls), 50, beside=beside)
