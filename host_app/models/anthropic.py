@@ -1,6 +1,5 @@
 """Anthropic's Messages API."""
 
-import base64
 import json
 from collections.abc import Mapping
 from itertools import groupby, islice
@@ -13,6 +12,7 @@ from host_app.domain.endpoint import Endpoint
 from host_app.domain.message import Media, Message
 from host_app.domain.request import Request, Result, Turn
 from host_app.models.draft import Draft
+from host_app.models.encoding import Base64
 from host_app.models.failures import Refusal
 
 REPLY_PATH, MODELS_PATH = "/v1/messages", "/v1/models?limit=1000"
@@ -46,12 +46,7 @@ def _role(turn: Turn) -> str:
 def _blocks(endpoint: Endpoint, turn: Turn) -> list[dict[str, Any]]:
     match turn:
         case Message(_, Media(_, data, mime)):
-            return [
-                {
-                    "type": "image",
-                    "source": {"type": "base64", "media_type": mime, "data": base64.b64encode(data).decode()},
-                }
-            ]
+            return [{"type": "image", "source": {"type": "base64", "media_type": mime, "data": Base64(data)}}]
         case Result(call_id, messages, is_error):
             content = [block for message in messages for block in _blocks(endpoint, message)]
             return [{"type": "tool_result", "tool_use_id": call_id, "content": content, "is_error": is_error}]

@@ -16,6 +16,7 @@ from host_app.domain.errors import ModelError
 from host_app.domain.request import Request
 from host_app.models import anthropic, openai
 from host_app.models.draft import Draft
+from host_app.models.encoding import encoded
 from host_app.models.failures import Refusal
 from host_app.models.web import client_for
 
@@ -82,12 +83,12 @@ async def stream_reply(
     adapter, alternate = _adapter(endpoint), False
     headers = adapter.headers(key) | {"Content-Type": "application/json", "Accept": "text/event-stream"}
 
-    def encoded() -> bytes:
-        return json.dumps(adapter.body(endpoint, request, alternate=alternate)).encode()
+    def body() -> bytes:
+        return encoded(adapter.body(endpoint, request, alternate=alternate))
 
     async with client_for(endpoint) as client:
         for retries_left in range(_RETRIES, -1, -1):
-            content = await asyncio.to_thread(encoded)
+            content = await asyncio.to_thread(body)
             try:
                 async with client.stream(
                     "POST", _url(endpoint, adapter.REPLY_PATH), content=content, headers=headers

@@ -1,6 +1,5 @@
 """OpenAI's chat completions, and the endpoints that follow them."""
 
-import base64
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -12,6 +11,7 @@ from host_app.domain.endpoint import Endpoint
 from host_app.domain.message import Media, Message
 from host_app.domain.request import Request, Result
 from host_app.models.draft import Draft
+from host_app.models.encoding import Base64
 from host_app.models.failures import Refusal
 from host_app.models.presets import OPENAI_AUDIO
 
@@ -81,10 +81,9 @@ def _own_turn(reply: Reply, echo: Any) -> dict[str, Any]:
 def _part(message: Message) -> dict[str, Any]:
     media = message.content
     assert isinstance(media, Media)
-    data = base64.b64encode(media.data).decode()
     if media.kind == "image":
-        return {"type": "image_url", "image_url": {"url": f"data:{media.mime};base64,{data}"}}
-    return {"type": "input_audio", "input_audio": {"data": data, "format": OPENAI_AUDIO[media.mime]}}
+        return {"type": "image_url", "image_url": {"url": Base64(media.data, f"data:{media.mime};base64,")}}
+    return {"type": "input_audio", "input_audio": {"data": Base64(media.data), "format": OPENAI_AUDIO[media.mime]}}
 
 
 def _alternating(messages: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from host_app.domain.conversation import Conversation, Entry, Inserted, Reply, ToolUse, Typed
 from host_app.domain.message import Media
 from host_app.session.chat import Chat
+from host_app.store.entries import to_json
 from host_app.store.history import History
 
 FORMAT, VERSION = "slashdesk", 1
@@ -22,10 +23,9 @@ def as_json(history: History, conversations: Sequence[Conversation]) -> Iterator
             "options": vars(head[2]),
         }
         yield f'{"," * bool(number)}\n{json.dumps(about)[:-1]}, "entries": ['
-        query = "SELECT id, parent, created, body FROM entries WHERE conversation = ? ORDER BY id"
-        for n, (key, parent, created, body) in enumerate(history.database.rows(query, conversation.id)):
-            entry = {"id": key, "parent": parent, "created": created} | json.loads(body)
-            yield f"{',' * bool(n)}\n  {json.dumps(entry)}"
+        for n, (key, parent, created, entry) in enumerate(history.every_branch(conversation.id)):
+            written = {"id": key, "parent": parent, "created": created} | to_json(entry)
+            yield f"{',' * bool(n)}\n  {json.dumps(written)}"
         yield "\n]}"
     yield "\n]}\n"
 

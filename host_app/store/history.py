@@ -11,6 +11,7 @@ from host_app.domain.finding import Finding, findings_json
 from host_app.domain.message import estimate_tokens
 from host_app.store.database import Database
 from host_app.store.entries import from_json, options_from, to_json
+from host_app.store.media import keep_media, with_media, without_media
 from host_app.store.search import index
 
 
@@ -45,14 +46,16 @@ class History:
         return {row[0]: tuple.__new__(Node, row) for row in self.database.rows(query, conversation)}
 
     def entries(self, ids: Sequence[int]) -> Iterator[Entry]:
+        query = "SELECT entries.id, body FROM json_each(?) AS wanted JOIN entries ON entries.id = value ORDER BY key"
         for start in range(0, len(ids), 200):
-            query = (
-                "SELECT body FROM json_each(?) AS wanted JOIN entries ON entries.id = wanted.value ORDER BY wanted.key"
-            )
-            yield from (
-                from_json(json.loads(body))
-                for (body,) in self.database.rows(query, json.dumps(ids[start : start + 200]))
-            )
+            for key, body in self.database.rows(query, json.dumps(ids[start : start + 200])):
+                yield self._entry(key, body)
+
+    def every_branch(self, conversation: int) -> Iterator[tuple[int, int | None, float, Entry]]:
+        """Each entry after its id, its parent and its time."""
+        query = "SELECT id, parent, created, body FROM entries WHERE conversation = ? ORDER BY id"
+        for key, parent, created, body in self.database.rows(query, conversation):
+            yield key, parent, created, self._entry(key, body)
 
     def append(
         self, conversation: int | None, title: str, options: Options, parent: int | None, entry: Entry
@@ -79,8 +82,10 @@ class History:
         with self.database.transaction() as db:
             changed = db.execute(
                 "UPDATE entries SET body = ?, tokens = ?, server = ?, indexed = ? WHERE id = ? AND NOT indexed",
-                (json.dumps(to_json(entry)), node.tokens, node.server, is_final, node.id),
+                (_body(entry), node.tokens, node.server, is_final, node.id),
             ).rowcount
+            if changed:
+                keep_media(db, node.id, entry)
             if is_final and changed:
                 index(db, node.id, text_of(entry))
         return node
@@ -101,8 +106,11 @@ class History:
         unclosed = self.database.rows("SELECT id, body, conversation FROM entries WHERE NOT indexed")
         rows = [row for row in unclosed if not is_live(row[2])]
         for entry_id, body, _ in rows:
-            self.replace(Node(entry_id, None, 0, "", None), from_json(json.loads(body)))
+            self.replace(Node(entry_id, None, 0, "", None), self._entry(entry_id, body))
         return rows[-1][2] if rows else None
+
+    def _entry(self, key: int, body: str) -> Entry:
+        return with_media(self.database, key, from_json(json.loads(body)))
 
 
 def insert_entry(
@@ -123,11 +131,16 @@ def insert_entry(
     (entry_id,) = db.execute(
         "INSERT INTO entries (parent, tokens, server, unreviewed, conversation, created, indexed, body)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-        (*facts, conversation, created, is_final, json.dumps(to_json(entry))),
+        (*facts, conversation, created, is_final, _body(entry)),
     ).fetchone()
+    keep_media(db, entry_id, entry)
     if is_final:
         index(db, entry_id, text_of(entry))
     return Node(entry_id, *facts)
+
+
+def _body(entry: Entry) -> str:
+    return json.dumps(to_json(without_media(entry)))
 
 
 def _tokens(entry: Entry) -> int:

@@ -52,4 +52,12 @@ MIGRATIONS = (
     );
     CREATE TABLE decisions (at REAL NOT NULL, word TEXT NOT NULL, decision TEXT NOT NULL);
     """,
+    """
+    CREATE TABLE media (
+        entry INTEGER NOT NULL REFERENCES entries ON DELETE CASCADE,
+        place INTEGER NOT NULL,
+        data BLOB NOT NULL,
+        PRIMARY KEY (entry, place)
+    );
+    """,
 )

@@ -4,19 +4,23 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from host_app.domain.conversation import Options, Typed
+from host_app.domain.conversation import Inserted, Options, ToolCall, ToolUse, Typed
 from host_app.domain.errors import FileError
+from host_app.domain.message import Media, Message, Text
 from host_app.session.exporting import as_json
 from host_app.session.importing import import_conversations
 from host_app.store import database as database_module
 from host_app.store.database import Database
+from host_app.store.erasing import erase
 from host_app.store.history import History
 from host_app.store.schema import MIGRATIONS
 from host_app.store.search import search
+from tests.support.media import b64, png, wav
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -35,10 +39,26 @@ def exported(history):
 def test_a_stored_sample_of_each_version_opens_whole(history, version):
     with closing(sqlite3.connect(history.database.path)) as db:
         db.executescript((SAMPLES / f"history-{version}.sql").read_text(encoding="utf-8"))
-    assert exported(history) == json.loads((SAMPLES / f"history-{version}.json").read_text(encoding="utf-8"))
+    assert exported(history) == json.loads((SAMPLES / "history-1.json").read_text(encoding="utf-8"))
     entries = history.entries(list(history.nodes(history.conversations()[0].id)))
     assert {type(entry).__name__ for entry in entries} == {"Typed", "Inserted", "Reply", "ToolUse"}
     assert search(history.database, "审查")
+
+
+def test_media_is_kept_as_it_is_and_goes_with_its_chat(history):
+    picture, sound = Media("image", png() + b"picture's end", "image/png"), Media("audio", wav(), "audio/wav")
+    messages = tuple(Message("user", content) for content in (Text("See"), picture, Text("and hear"), sound))
+    running = ToolUse(ToolCall("id", "s__t", "{}"), "s", "t", "running")
+    entries = [Inserted("/s:p", "s", {}, messages[1:], (), 0), replace(running, outcome="done", messages=messages)]
+    chat, first = history.append(None, "Media", Options(), None, entries[0])
+    second = history.replace(history.append(chat, "", Options(), first.id, running)[1], entries[1])
+    assert list(history.entries([first.id, second.id])) == entries
+    history.database.empty_log()
+    stored = history.database.path.read_bytes()
+    assert (stored.count(picture.data), b64(picture.data).encode() in stored) == (2, False)
+    history.change(chat, deleted=True)
+    erase(history.database, chat)
+    assert not any(b"picture's end" in file.read_bytes() for file in history.database.path.parent.iterdir())
 
 
 def test_a_migration_runs_whole_or_not_at_all(history, monkeypatch):

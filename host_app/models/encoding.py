@@ -1,0 +1,25 @@
+"""A request's body as bytes. Media goes round the JSON encoder, which would hold the interpreter over each photo."""
+
+import base64
+import json
+import secrets
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Base64:
+    """Stands in a body for one string: the prefix, then the data in base64."""
+
+    data: bytes
+    prefix: str = ""
+
+
+def encoded(body: object) -> bytes:
+    mark, media = secrets.token_hex(), []
+
+    def stand_in(value: Base64) -> str:
+        media.append(base64.b64encode(value.data))
+        return value.prefix + mark
+
+    pieces = json.dumps(body, default=stand_in).encode().split(mark.encode())
+    return b"".join(part for pair in zip(pieces, [*media, b""], strict=True) for part in pair)
