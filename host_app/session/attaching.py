@@ -32,4 +32,4 @@ async def attach(desk: Desk, consent: Consent, chat: Chat, name: str, data: byte
         raise FileError(screened.findings[0].message)
     context = Context(ServerState("you", source="a file on this computer"), desk.endpoint_of(chat))
     if approved := await consent.review(Review(screened, context)):
-        chat.insert(approved)
+        await chat.insert(approved)

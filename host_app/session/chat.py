@@ -19,6 +19,7 @@ from host_app.domain.text import excerpt
 from host_app.safety.hidden import one_line
 from host_app.safety.secrets import REDACTED, is_secret_name, redact
 from host_app.store.history import History, Node
+from host_app.store.media import media_of, write_ahead
 
 BEGIN, CONTINUE = "Begin.", "Continue."
 
@@ -105,17 +106,20 @@ class Chat:
         self.check_idle()
         self.append(Typed(text), text, instead_of)
 
-    def insert(self, approved: Approved) -> None:
+    async def insert(self, approved: Approved) -> None:
         """The only way for a prompt, a resource or a file into a conversation."""
-        self.check_idle()
         command, values = approved.call.command, approved.call.values
         arguments = {name: REDACTED if is_secret_name(name) else redact(value) for name, value in values.items()}
         subject = next((arguments[a.name] for a in command.arguments if arguments.get(a.name)), "")
         title = f"{command.title or command.name}{': ' if subject else ''}{subject[:400]}"
+        facts = (approved.messages, approved.findings, time.time(), approved.by_grant)
+        entry = Inserted(command.word, command.server, arguments, *facts)
+        if media_of(entry):
+            await asyncio.to_thread(write_ahead, self._history.database, entry)
+        self.check_idle()
         if not self.entries and approved.messages[0].role == "assistant":
             self.append(Typed(BEGIN, by_host=True), title)
-        facts = (approved.messages, approved.findings, time.time(), approved.by_grant)
-        self._add(Inserted(command.word, command.server, arguments, *facts), title, None)
+        self._add(entry, title, None)
 
     def append(self, entry: Typed | Reply | ToolUse, title: str = "", instead_of: int | None = None) -> None:
         self._add(entry, title, instead_of)

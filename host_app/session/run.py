@@ -35,7 +35,7 @@ async def run_command(desk: Desk, consent: Consent, call: Call, chat: Chat) -> b
         desk.approvals.log_rejection(call.command.word)
         return False
 
-    chat.insert(approved)
+    await chat.insert(approved)
     _remember(desk, chat, review, is_covered=is_covered, has_secret=bool(secrets))
     if approved.send:
         start_turn(desk, consent, chat)

@@ -6,6 +6,7 @@ import time
 from host_app.domain.conversation import text_of
 from host_app.store.database import Database
 from host_app.store.entries import from_json
+from host_app.store.media import drop_unused
 from host_app.store.search import unindex
 
 _REST = 0.002
@@ -20,6 +21,8 @@ def erase(database: Database, conversation: int) -> None:
             for entry, is_indexed, body in rows:
                 if db.execute("DELETE FROM entries WHERE id = ?", (entry,)).rowcount and is_indexed:
                     unindex(db, entry, text_of(from_json(json.loads(body))))
+        time.sleep(_REST)
+    while drop_unused(database):
         time.sleep(_REST)
     # The index only notes a deletion. The pieces of text go when its segments are merged into one.
     pages = -64

@@ -1,5 +1,6 @@
 """Pictures and sounds are kept beside their entry as they are. As JSON, one photo would hold up every read."""
 
+import hashlib
 import sqlite3
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,24 +10,44 @@ from host_app.domain.message import Media, Message
 from host_app.store.database import Database
 
 
-def without_media(entry: Entry) -> Entry:
-    """For its body, which keeps the place, kind and type of each."""
-    return _holding(entry, dict.fromkeys(_media_of(entry), b""))
-
-
-def keep_media(db: sqlite3.Connection, key: int, entry: Entry) -> None:
-    db.executemany("REPLACE INTO media VALUES (?, ?, ?)", [(key, *held) for held in _media_of(entry).items()])
-
-
-def with_media(database: Database, key: int, entry: Entry) -> Entry:
-    query = "SELECT place, data FROM media WHERE entry = ?"
-    return _holding(entry, dict(database.rows(query, key))) if _media_of(entry) else entry
-
-
-def _media_of(entry: Entry) -> dict[int, bytes]:
+def media_of(entry: Entry) -> dict[int, bytes]:
     """By each one's place among the messages."""
     messages = entry.messages if isinstance(entry, Inserted | ToolUse) else ()
     return {place: content.data for place, (_, content) in enumerate(messages) if isinstance(content, Media)}
+
+
+def without_media(entry: Entry) -> Entry:
+    """For its body, which keeps the place, kind and type of each."""
+    return _holding(entry, dict.fromkeys(media_of(entry), b""))
+
+
+def with_media(database: Database, key: int, entry: Entry) -> Entry:
+    query = "SELECT place, data FROM media JOIN blobs USING (digest) WHERE entry = ?"
+    return _holding(entry, dict(database.rows(query, key))) if media_of(entry) else entry
+
+
+def keep_media(db: sqlite3.Connection, key: int, entry: Entry) -> None:
+    for place, data in media_of(entry).items():
+        db.execute("REPLACE INTO media VALUES (?, ?, ?)", (key, place, _keep(db, data)))
+
+
+def write_ahead(database: Database, entry: Entry) -> None:
+    """Waits for the disk, on any thread, so that `keep_media` will have little left to write."""
+    with database.transaction(durable=True) as db:
+        for data in media_of(entry).values():
+            _keep(db, data)
+
+
+def drop_unused(database: Database) -> bool:
+    """Drops one picture or sound that no entry holds. False if there is none."""
+    unused = "SELECT digest FROM blobs WHERE digest NOT IN (SELECT digest FROM media) LIMIT 1"
+    return bool(database.rows(f"DELETE FROM blobs WHERE digest = ({unused}) RETURNING 1"))
+
+
+def _keep(db: sqlite3.Connection, data: bytes) -> bytes:
+    digest = hashlib.sha256(data).digest()
+    db.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, data))
+    return digest
 
 
 def _holding(entry: Entry, data: Mapping[int, bytes]) -> Entry:

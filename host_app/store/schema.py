@@ -53,10 +53,11 @@ MIGRATIONS = (
     CREATE TABLE decisions (at REAL NOT NULL, word TEXT NOT NULL, decision TEXT NOT NULL);
     """,
     """
+    CREATE TABLE blobs (digest BLOB PRIMARY KEY, data BLOB NOT NULL);
     CREATE TABLE media (
         entry INTEGER NOT NULL REFERENCES entries ON DELETE CASCADE,
         place INTEGER NOT NULL,
-        data BLOB NOT NULL,
+        digest BLOB NOT NULL REFERENCES blobs,
         PRIMARY KEY (entry, place)
     );
     """,

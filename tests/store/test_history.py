@@ -18,6 +18,7 @@ from host_app.store import database as database_module
 from host_app.store.database import Database
 from host_app.store.erasing import erase
 from host_app.store.history import History
+from host_app.store.media import write_ahead
 from host_app.store.schema import MIGRATIONS
 from host_app.store.search import search
 from tests.support.media import b64, png, wav
@@ -45,7 +46,7 @@ def test_a_stored_sample_of_each_version_opens_whole(history, version):
     assert search(history.database, "审查")
 
 
-def test_media_is_kept_as_it_is_and_goes_with_its_chat(history):
+def test_media_is_kept_once_as_it_is_and_goes_with_the_last_chat_that_holds_it(history):
     picture, sound = Media("image", png() + b"picture's end", "image/png"), Media("audio", wav(), "audio/wav")
     messages = tuple(Message("user", content) for content in (Text("See"), picture, Text("and hear"), sound))
     running = ToolUse(ToolCall("id", "s__t", "{}"), "s", "t", "running")
@@ -53,12 +54,18 @@ def test_media_is_kept_as_it_is_and_goes_with_its_chat(history):
     chat, first = history.append(None, "Media", Options(), None, entries[0])
     second = history.replace(history.append(chat, "", Options(), first.id, running)[1], entries[1])
     assert list(history.entries([first.id, second.id])) == entries
-    history.database.empty_log()
-    stored = history.database.path.read_bytes()
-    assert (stored.count(picture.data), b64(picture.data).encode() in stored) == (2, False)
-    history.change(chat, deleted=True)
-    erase(history.database, chat)
-    assert not any(b"picture's end" in file.read_bytes() for file in history.database.path.parent.iterdir())
+    other, third = history.append(None, "The same again", Options(), None, entries[0])
+    write_ahead(history.database, Inserted("/s:p", "s", {}, (Message("user", replace(picture, data=b"never")),), (), 0))
+
+    def stored_after_erasing(conversation):
+        history.change(conversation, deleted=True)
+        erase(history.database, conversation)
+        stored = b"".join(file.read_bytes() for file in history.database.path.parent.glob("history.db*"))
+        return [stored.count(data) for data in (picture.data, b64(picture.data).encode(), b"never")]
+
+    assert stored_after_erasing(chat) == [1, 0, 0]
+    assert list(history.entries([third.id])) == entries[:1]
+    assert stored_after_erasing(other) == [0, 0, 0]
 
 
 def test_a_migration_runs_whole_or_not_at_all(history, monkeypatch):
