@@ -1,8 +1,10 @@
 """The longest stall in each of the other things that users do, the first time that they do it."""
 
 import statistics
+import subprocess
+import sys
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 from tests.bench.content import Content
 from tests.bench.harness import come_to_rest, program_of, ready, scratch_home
@@ -14,6 +16,16 @@ from tests.support.web import Model, calls
 
 WINDOW = (0, 0, 1180, 760)
 LAUNCHES = 3
+COPIER = """
+import sys
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication
+app, copied = QGuiApplication([]), QMimeData()
+copied.setData(sys.argv[1], sys.stdin.buffer.read())
+app.clipboard().setMimeData(copied)
+print(flush=True)
+app.exec()
+"""
 
 
 def tools(content, count):
@@ -44,7 +56,14 @@ def furnish(home, content):
     fill(home, content, [10] * 200 + [10_000])
 
 
-def steps(desktop):
+def steps(desktop, content, other_programs):
+    def copy(kind, data):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        copier = other_programs.enter_context(desktop.running([sys.executable, "-c", COPIER, kind], {}, **pipes))
+        copier.stdin.write(data)
+        copier.stdin.close()
+        copier.stdout.readline()
+
     def keys(*chords):
         return lambda: desktop.press(*chords)
 
@@ -89,16 +108,22 @@ def steps(desktop):
     yield "a picture of 12 megapixels and 6 MB", line("/s1:picture "), answering("Review", "ctrl+Return")
     yield "a review with 100 tools", line("/s0:p x"), answering("Review", "ctrl+Return")
     yield "a tool call", line("Go on"), answering("Allow", "ctrl+Return")
+    copy("image/png", png(2560, 1440))
+    yield "pasting a screenshot", keys("ctrl+v"), answering("Review", "ctrl+Return")
+    copy("text/plain", content.markdown(9000).encode())
+    yield "pasting and sending 9,000 characters", keys("ctrl+v"), line("What is this?")
+    copy("text/plain", content.markdown(100_000).encode())
+    yield "pasting and sending 100,000 characters", keys("ctrl+v"), line("And this?")
 
 
 def one_launch(options):
     content = Content(options.seed)
-    with scratch_home() as home, closing(Model()) as model:
+    with scratch_home() as home, closing(Model()) as model, ExitStack() as other_programs:
         furnish(home, content)
         model.turns = [["Seen."], [content.markdown(2000)], calls(("s0__tool0", {}))]
         with ready(home, program_of(options), model.url) as (desktop, process):
             open_chat(desktop, 0)
-            for what, *actions in steps(desktop):
+            for what, *actions in steps(desktop, content, other_programs):
                 with Stalls(desktop.find("Slashdesk")) as stalls:
                     assert all(desktop.painted(WINDOW, action, quiet=0.3, patience=5) for action in actions), what
                     come_to_rest(process)

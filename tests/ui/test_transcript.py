@@ -201,6 +201,14 @@ def test_a_copied_selection_holds_the_text_and_its_rows_but_no_labels(launch, mo
     assert QApplication.clipboard().text() == "hi\nx = 1\n\na\tb\n1\t2"
 
 
+def test_a_copied_png_is_attached_as_it_is(launch):
+    app, copied = launch(), QMimeData()
+    copied.setImageData(QImage.fromData(png(40, 30)))
+    copied.setData("image/png", png(40, 30))
+    app.editor.insertFromMimeData(copied)
+    assert app.dialog(ReviewDialog).review.messages[0].content.data == png(40, 30)
+
+
 def test_typing_pasting_and_esc_reach_the_composer_from_the_transcript(launch, model):
     model.turns = [["".join(f"Line {number}\n\n" for number in range(80)), model.gate]]
     app = launch()
