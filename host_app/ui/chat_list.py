@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from datetime import date
+from itertools import groupby
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
@@ -34,7 +35,7 @@ class ChatList(QWidget):
         self.current: int | None = None
         self._chats = chats
         self._items: list[Conversation | Hit | str] = []
-        self._searching: asyncio.Task[None] | None = None
+        self._reading: asyncio.Task[None] | None = None
         self._deleted: int | None = None
         self._tasks = Tasks(self, self.failed.emit)
         self.search = QLineEdit(placeholderText="Search chats")
@@ -60,19 +61,10 @@ class ChatList(QWidget):
         chats.changed.connect(lambda: self._soon.start() if self._tasks.is_alive else None)
 
     def refresh(self) -> None:
-        if self._searching:
-            self._searching.cancel()
-        if query := self.search.text().strip():
-            self._searching = self._tasks.start(self._find(query))
-            return
-        items: list[Conversation | Hit | str] = []
-        period, today = "", date.today()
-        with self._tasks.reporting():
-            for conversation in self._chats.conversations():
-                if (heading := "Pinned" if conversation.pinned else _period(conversation.updated, today)) != period:
-                    items.append(period := heading)
-                items.append(conversation)
-        self._show(items or ["Your chats will be listed here."])
+        if self._reading:
+            self._reading.cancel()
+        query = self.search.text().strip()
+        self._reading = self._tasks.start(self._find(query) if query else self._list_all())
 
     def mark_current(self) -> None:
         self._show(self._items)
@@ -123,6 +115,10 @@ class ChatList(QWidget):
         else:
             return False
         return True
+
+    async def _list_all(self) -> None:
+        items = await asyncio.to_thread(lambda: _by_period(self._chats.conversations()))
+        self._show(items or ["Your chats will be listed here."])
 
     async def _find(self, query: str) -> None:
         hits = await self._chats.search(query)
@@ -178,6 +174,14 @@ class ChatList(QWidget):
             menu.addAction("Export…", lambda: self.export_asked.emit(item))
             menu.addAction("Delete\tDel", lambda: self.delete(item))
             menu.popup(self.list.viewport().mapToGlobal(point))
+
+
+def _by_period(conversations: list[Conversation]) -> list[Conversation | Hit | str]:
+    items: list[Conversation | Hit | str] = []
+    today = date.today()
+    for heading, chats in groupby(conversations, lambda c: "Pinned" if c.pinned else _period(c.updated, today)):
+        items += [heading, *chats]
+    return items
 
 
 def _period(updated: float, today: date) -> str:

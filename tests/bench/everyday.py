@@ -53,7 +53,7 @@ def furnish(home, content):
             tools=tools(content, 100 if number == 0 else 15),
             replies={"p": [text(content.markdown(3000))], "picture": [picture], "tool0": answer},
         )
-    fill(home, content, [10] * 200 + [10_000])
+    fill(home, content, [2] * 5000 + [10_000])
 
 
 def steps(desktop, content, other_programs):
