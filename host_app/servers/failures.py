@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from host_app.domain.errors import SlashdeskError
 
 _OFF_PROTOCOL = "Its answer does not follow the protocol."
+_UNREAD_BY_THE_SDK = ("Failed to parse JSON response:", "Failed to parse SSE message:")
 
 
 def causes(error: BaseException) -> Iterator[BaseException]:
@@ -66,7 +67,7 @@ def _sentence(error: BaseException) -> str:
             return f"It still wanted more input after {error.max_rounds} rounds."
         case MCPError(code=types.UNSUPPORTED_PROTOCOL_VERSION, data={"supported": list(revisions)}):
             return f"It speaks only revision {', '.join(map(str, revisions[:5]))} of MCP. Look for a newer Slashdesk."
-        case MCPError(code=types.PARSE_ERROR) if error.message.startswith("Failed to parse"):  # The SDK's own words
+        case MCPError(code=types.PARSE_ERROR) if error.message.startswith(_UNREAD_BY_THE_SDK):
             return _OFF_PROTOCOL
         case MCPError():
             return error.message or f"It answered with error {error.code}."

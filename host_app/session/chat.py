@@ -61,6 +61,7 @@ class Chat:
         """Only the last entry has grown."""
         self.failed: Event[[str]] = Event()
         self.id = chat_id
+        self.is_deleted = False
         self.title, self._leaf, self.options = (chat_id and history.head(chat_id)) or ("", None, Options())
         self.nodes = history.nodes(chat_id) if chat_id else {}
         self.entries = Branch(history)
@@ -116,6 +117,8 @@ class Chat:
         entry = Inserted(command.word, command.server, arguments, *facts)
         if media_of(entry):
             await asyncio.to_thread(write_ahead, self._history.database, entry)
+        if self.is_deleted:
+            raise LineError("That chat was deleted meanwhile, so nothing was inserted or sent.")
         self.check_idle()
         if not self.entries and approved.messages[0].role == "assistant":
             self.append(Typed(BEGIN, by_host=True), title)

@@ -56,6 +56,7 @@ class Chats:
         """At start: the conversation that had a reply under way or holds the latest draft, if any."""
         self.history.database.may_set_aside = True
         self._deleted.update(erasing.deleted(self.history.database))
+        erasing.erase_unused_media(self.history.database)
         found = self.history.recover(self.is_replying) or self.drafts.latest()
         return found if found and found not in self._deleted and self.history.head(found) else None
 
@@ -76,13 +77,13 @@ class Chats:
         """It is only hidden until `erase`."""
         for chat in [chat for chat in self._open if chat.id == conversation]:
             await chat.stop()
-        self.history.change(conversation, deleted=True)
+        self._mark_deleted(conversation, True)
         self._deleted.add(conversation)
         self.changed.emit()
 
     def restore(self, conversation: int) -> None:
         if conversation in self._deleted:
-            self.history.change(conversation, deleted=False)
+            self._mark_deleted(conversation, False)
             self._deleted.remove(conversation)
             self.changed.emit()
 
@@ -105,3 +106,9 @@ class Chats:
         for chat in list(self._open):
             await chat.stop()
         await self.erase()
+
+    def _mark_deleted(self, conversation: int, is_deleted: bool) -> None:
+        self.history.change(conversation, deleted=is_deleted)
+        for chat in self._open:
+            if chat.id == conversation:
+                chat.is_deleted = is_deleted

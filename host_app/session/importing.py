@@ -14,7 +14,7 @@ from host_app.domain.conversation import Entry, Inserted, Options, Reply, ToolCa
 from host_app.domain.errors import FileError
 from host_app.domain.expansion import Raw
 from host_app.domain.finding import Finding
-from host_app.domain.message import Message, Text
+from host_app.domain.message import LeftOut, Message, Text
 from host_app.domain.text import excerpt
 from host_app.safety.hidden import one_line
 from host_app.safety.screen import screen
@@ -84,7 +84,10 @@ def _entries(conversation: _Conversation) -> list[tuple[_Entry, Entry, list[Find
 
 
 def _checked(entry: Entry) -> Any:
-    """Messages have been read leniently already; this checks the type of everything else."""
+    """Messages have been read already, and an unreadable one marked. This checks the type of everything else."""
+    for _, content in getattr(entry, "messages", ()):
+        if isinstance(content, LeftOut):
+            raise ValueError(content.reason.removesuffix("."))
     checked = validated(type(entry), vars(entry) | ({"messages": ()} if hasattr(entry, "messages") else {}))
     return replace(checked, messages=entry.messages) if isinstance(entry, Inserted | ToolUse) else checked  # type: ignore[arg-type]
 

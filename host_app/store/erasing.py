@@ -6,7 +6,6 @@ import time
 from host_app.domain.conversation import text_of
 from host_app.store.database import Database
 from host_app.store.entries import from_json
-from host_app.store.media import drop_unused
 from host_app.store.search import unindex
 
 _REST = 0.002
@@ -22,8 +21,7 @@ def erase(database: Database, conversation: int) -> None:
                 if db.execute("DELETE FROM entries WHERE id = ?", (entry,)).rowcount and is_indexed:
                     unindex(db, entry, text_of(from_json(json.loads(body))))
         time.sleep(_REST)
-    while drop_unused(database):
-        time.sleep(_REST)
+    erase_unused_media(database)
     # The index only notes a deletion. The pieces of text go when its segments are merged into one.
     pages = -64
     while True:
@@ -38,6 +36,17 @@ def erase(database: Database, conversation: int) -> None:
         db.execute("UPDATE pins SET body = json_remove(body, '$.kept') WHERE conversation = ?", (conversation,))
         db.execute("DELETE FROM conversations WHERE id = ?", (conversation,))
     database.empty_log()
+
+
+def erase_unused_media(database: Database) -> None:
+    """That of erased conversations, and what was written ahead for an insert that was then cut short."""
+    unused = "digest NOT IN (SELECT digest FROM media)"
+    found = database.rows(f"SELECT digest FROM blobs WHERE {unused}")
+    for (digest,) in found:
+        database.rows(f"DELETE FROM blobs WHERE digest = ? AND {unused}", digest)
+        time.sleep(_REST)
+    if found:
+        database.empty_log()
 
 
 def deleted(database: Database) -> list[int]:

@@ -38,12 +38,6 @@ def write_ahead(database: Database, entry: Entry) -> None:
             _keep(db, data)
 
 
-def drop_unused(database: Database) -> bool:
-    """Drops one picture or sound that no entry holds. False if there is none."""
-    unused = "SELECT digest FROM blobs WHERE digest NOT IN (SELECT digest FROM media) LIMIT 1"
-    return bool(database.rows(f"DELETE FROM blobs WHERE digest = ({unused}) RETURNING 1"))
-
-
 def _keep(db: sqlite3.Connection, data: bytes) -> bytes:
     digest = hashlib.sha256(data).digest()
     db.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, data))

@@ -117,7 +117,7 @@ class Sender(QObject):
         if line.missing and not line.problem:
             composer.open_form()
             raise LineError(f"Fill in {line.missing[0].word}.")
-        call = composer.call(line)
+        call, typed_in = composer.call(line), chat.id
         chat.check_idle()
         self._draft.save()  # An earlier rejection may have taken the line off the disk.
         composer.tell_if_slow(f"Asking {self._desk.directory.server(line.command.server).label}…")
@@ -134,5 +134,7 @@ class Sender(QObject):
                 composer.set_text(rest, quietly=True)
             if not rest:
                 self._draft.discard()
+        elif is_inserted and is_command(text):
+            self._draft.spend(typed_in, text)
         if is_inserted:
             self.added.emit(chat)

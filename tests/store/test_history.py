@@ -108,6 +108,14 @@ def test_an_export_with_a_fault_adds_nothing(history, tmp_path, change):
     assert history.conversations() == []
 
 
+def test_an_export_with_an_unreadable_message_says_why_and_adds_nothing(history, tmp_path):
+    sample = (SAMPLES / "history-1.json").read_text(encoding="utf-8")
+    (tmp_path / "bad.json").write_text(sample.replace('"role": "user"', '"role": "User"', 1))
+    with pytest.raises(FileError, match=r"entry 1 .*the role “User”"):
+        import_conversations(history, tmp_path / "bad.json")
+    assert history.conversations() == []
+
+
 WRITER = """
 import itertools, pathlib, sys
 from host_app.domain.conversation import Options, Reply, Typed

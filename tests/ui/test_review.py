@@ -210,11 +210,12 @@ def test_long_content_is_all_there_and_the_buttons_stay_on_screen(launch, server
     assert dialog.rect().contains(dialog.insert.mapTo(dialog, dialog.insert.rect().bottomRight()))
 
 
-def test_the_first_cards_hold_still_while_the_rest_are_added(launch, server, monkeypatch):
+@pytest.mark.parametrize("words", ["a", "a" + tags("a long hidden order, " * 6)], ids=["plain", "wrapped warning"])
+def test_the_first_cards_hold_still_while_the_rest_are_added(launch, server, monkeypatch, words):
     heights = set()
     paint = Card.paintEvent
     monkeypatch.setattr(Card, "paintEvent", lambda card, event: (heights.add(card.height()), paint(card, event))[1])
-    answers(server, *[text("a")] * 60)
+    answers(server, *[text(words)] * 60)
     dialog = launch().review("/s:p")
     until(dialog.cards[-1].isVisible)
     assert heights == {dialog.cards[0].height()}

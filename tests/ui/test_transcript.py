@@ -201,12 +201,17 @@ def test_a_copied_selection_holds_the_text_and_its_rows_but_no_labels(launch, mo
     assert QApplication.clipboard().text() == "hi\nx = 1\n\na\tb\n1\t2"
 
 
-def test_a_copied_png_is_attached_as_it_is(launch):
+@pytest.mark.parametrize(
+    "offered", [png(40, 30, note=b"Taken at home") + b"Cropped off", png(40, 30)[:-20], b"BM"], ids=range(3)
+)
+def test_of_a_copied_picture_only_the_pixels_are_attached(launch, offered):
     app, copied = launch(), QMimeData()
     copied.setImageData(QImage.fromData(png(40, 30)))
-    copied.setData("image/png", png(40, 30))
+    copied.setData("image/png", offered)
     app.editor.insertFromMimeData(copied)
-    assert app.dialog(ReviewDialog).review.messages[0].content.data == png(40, 30)
+    attached = app.dialog(ReviewDialog).review.messages[0].content.data
+    assert QImage.fromData(attached).pixelColor(39, 29).name() == "#3057d5"
+    assert (b"home" in attached, b"Cropped" in attached) == (False, False)
 
 
 def test_typing_pasting_and_esc_reach_the_composer_from_the_transcript(launch, model):

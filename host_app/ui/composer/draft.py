@@ -55,6 +55,12 @@ class DraftKeeper:
         """A line that was rejected stays in the composer, but leaves the disk until it is edited."""
         self._write("")
 
+    def spend(self, conversation: int | None, line: str) -> None:
+        """The line has been run, and the user has left its conversation meanwhile."""
+        if self._unsaved.get(conversation) == line:
+            del self._unsaved[conversation]
+            self._drafts.set(conversation, "")
+
     def _write(self, text: str) -> None:
         self._timer.stop()
         if text != self._stored:

@@ -20,7 +20,9 @@ def has_attachments(source: QMimeData) -> bool:
 def attachments_in(source: QMimeData) -> list[Path | bytes]:
     if files := [Path(url.toLocalFile()) for url in source.urls() if url.isLocalFile()]:
         return list(files)
-    if picture := bytes(source.data("image/png").data()):  # Encoding a screenshot again would hold the window.
+    from host_app.safety.media import bare_png
+
+    if picture := bare_png(bytes(source.data("image/png").data())):  # Encoding it again would hold the window.
         return [picture]
     buffer = QBuffer()
     QImageWriter(buffer, b"png").write(source.imageData())

@@ -3,12 +3,12 @@
 import time
 from collections import deque
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QRect, QTimer, Signal
 from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from host_app.session.review import Item, Review
-from host_app.ui.layout import clear, column, frame, row
+from host_app.ui.layout import clear, frame, row
 from host_app.ui.plain import Button, Elided
 from host_app.ui.review.card import Card
 
@@ -16,6 +16,14 @@ PAGE = 100
 _SCREENFUL, _AROUND_TEXT = 480, 50
 """In pixels: the most that a new dialog shows of the cards, and what a card needs beside its text."""
 _SLICE = 0.008
+
+
+class _Unsqueezed(QVBoxLayout):
+    """The room for added cards comes a frame after them. Until then they overflow, and those on screen hold still."""
+
+    def setGeometry(self, rect: QRect) -> None:
+        needed = self.heightForWidth(rect.width()) if self.hasHeightForWidth() else self.sizeHint().height()
+        super().setGeometry(QRect(rect.x(), rect.y(), rect.width(), needed))
 
 
 class Cards(QWidget):
@@ -40,9 +48,9 @@ class Cards(QWidget):
         self._has_pages = len(review.items) > PAGE
         if not self._has_pages:
             self.pager.hide()
-        self._column = column(gap=10)
-        # Or the cards on screen would be squeezed for a frame whenever more are added.
-        self._column.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)
+        self._column = _Unsqueezed()
+        self._column.setSpacing(10)
+        self._column.setContentsMargins(0, 0, 0, 0)
         self.setLayout(self._column)
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._add_slice)
