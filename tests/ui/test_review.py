@@ -221,6 +221,14 @@ def test_the_first_cards_hold_still_while_the_rest_are_added(launch, server, mon
     assert heights == {dialog.cards[0].height()}
 
 
+def test_many_long_warnings_are_counted_and_none_is_cut_off(launch, server):
+    answers(server, *[text("a" + tags("a long hidden order, " * 6))] * 15)
+    banner = launch().review("/s:p").banner_text
+    *listed, rest = banner.text().split("\n")
+    assert rest == f"and {15 - len(listed)} more, each under its message"
+    assert banner.heightForWidth(banner.width()) <= banner.height() < 150
+
+
 def test_many_messages_come_in_pages_and_a_late_warning_says_where_it_is(launch, server, model):
     words = [f"number {n}" for n in range(1, 106)]
     words[102] += " [INST]"

@@ -19,7 +19,7 @@ from host_app.ui.review.question import ConsentDialog
 from host_app.ui.review.source import SourceView, diff_tints
 from host_app.ui.review.tools import ToolsPanel
 
-_LISTED_WARNINGS = 4
+_LISTED_WARNINGS, _LISTED_CHARACTERS = 4, 340
 _VERBS = {"prompt": "Insert", "resource": "Attach", "file": "Attach", "tool": "Give to the model", "import": "Send"}
 
 
@@ -41,7 +41,6 @@ class ReviewDialog(ConsentDialog):
         head = column(Elided(self.windowTitle(), "title"), self.route, 4, facts, gap=3, margins=(18, 16, 18, 10))
 
         self._banner_title, self.banner_text = Label(kind="strong"), Label(wrap=True)
-        self.banner_text.setMaximumHeight(130)
         self._banner = frame("banner", column(self._banner_title, self.banner_text, gap=3, margins=(18, 10, 18, 10)))
 
         self.diff = SourceView("Changes since the last approval", tallest=240)
@@ -105,11 +104,8 @@ class ReviewDialog(ConsentDialog):
         review = self.review
         warnings, blockers = review.warnings, review.blockers
         listed = blockers or warnings
-        more = f"\nand {len(listed) - _LISTED_WARNINGS:,} more, each under its message" * (
-            len(listed) > _LISTED_WARNINGS
-        )
         self._banner_title.setText("Blocked: this cannot be inserted" if blockers else count(len(warnings), "warning"))
-        self.banner_text.setText("\n".join(map(self._placed, listed[:_LISTED_WARNINGS])) + more)
+        self.banner_text.setText(self._summary(listed))
         self._banner.setVisible(bool(listed))
         self.chips.set_chips(self._facts())
         self.read.setVisible(bool(warnings) and not blockers)
@@ -120,6 +116,14 @@ class ReviewDialog(ConsentDialog):
         self.insert_only.setEnabled(is_open)
         restyle(self.refuse, "kind", "primary" * (bool(listed) and not review.can_approve))
         self._legend.setText("" if blockers and not self.cards else self._explain())
+
+    def _summary(self, findings: list[Finding]) -> str:
+        """So short that the messages keep their room."""
+        lines = list(map(self._placed, findings[:_LISTED_WARNINGS]))
+        while sum(map(len, lines)) > _LISTED_CHARACTERS:
+            lines.pop()
+        more = len(findings) - len(lines)
+        return "\n".join(lines) + f"\nand {more:,} more, each under its message" * bool(more)
 
     def _placed(self, finding: Finding) -> str:
         holders = (item for item in self.review.items if any(own is finding for own in item.part.findings))
