@@ -32,7 +32,9 @@ def scrolling(layout: QLayout) -> QScrollArea:
     area = QScrollArea()
     area.setWidgetResizable(True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setWidget(frame("page", layout))
+    page = frame("page", layout)
+    page.setMinimumWidth(1)  # One row that is too wide would take the ends of all other lines out of sight.
+    area.setWidget(page)
     return area
 
 

@@ -229,6 +229,16 @@ def test_many_long_warnings_are_counted_and_none_is_cut_off(launch, server):
     assert banner.heightForWidth(banner.width()) <= banner.height() < 150
 
 
+@pytest.mark.parametrize("width", [700, 480])
+def test_a_crowded_heading_pushes_no_text_out_of_sight(launch, server, width):
+    answers(server, text(f"{KEY}\n" + "A line of words.\n" * 1500, "assistant"))
+    dialog = launch().review("/s:p")
+    dialog.resize(width, 600)
+    card = dialog.cards[0]
+    until(lambda: card.mapTo(dialog, card.rect().topRight()).x() < dialog.width(), seconds=5)
+    assert card.redact.isVisible()
+
+
 def test_many_messages_come_in_pages_and_a_late_warning_says_where_it_is(launch, server, model):
     words = [f"number {n}" for n in range(1, 106)]
     words[102] += " [INST]"

@@ -1,6 +1,6 @@
 """One message in the review: its role, all of its content, its findings, and what can be done to it."""
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -10,8 +10,8 @@ from host_app.safety.media import dimensions
 from host_app.session.review import Item, Review
 from host_app.store.files import write_bytes
 from host_app.ui.images import thumbnail
-from host_app.ui.layout import STRETCH, clear, column, row
-from host_app.ui.plain import Button, Label, checkbox
+from host_app.ui.layout import clear, column, row
+from host_app.ui.plain import Button, Elided, Label, checkbox
 from host_app.ui.review.source import SourceView
 from host_app.ui.tasks import Tasks, choose_file
 
@@ -34,11 +34,12 @@ class Card(QFrame):
         self.include = checkbox(_heading(item), item.included, "muted")
         self.include.setEnabled(not item.part.left_out and not review.context.is_fixed)
         self.include.toggled.connect(lambda included: review.include(item, included))
-        self._facts = Label(kind="muted")
+        self._facts = Elided(kind="muted")
+        self._facts.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.redact = Button("Redact secrets", self._redact, "link")
         self.edit = Button("Edit", self.toggle_editing, "quiet")
         self.fetch = Button("Fetch and review", lambda: self._tasks.start(self._fetch()), "link")
-        self._head = row(self.include, STRETCH, self._facts, self.redact, self.edit, self.fetch, gap=4)
+        self._head = row(self.include, self._facts, self.redact, self.edit, self.fetch, gap=4, grow=self._facts)
         self._findings = column(gap=2, margins=(4, 0, 4, 0))
         self.setObjectName("card")
         self.setLayout(column(self._head, *self._content(), self._findings, self._error, gap=3, margins=(9, 8, 9, 8)))
