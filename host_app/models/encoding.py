@@ -5,6 +5,9 @@ import json
 import secrets
 from dataclasses import dataclass
 
+_STEP = 3 << 16
+"""A multiple of three, so that the pieces join up without padding."""
+
 
 @dataclass(frozen=True)
 class Base64:
@@ -18,8 +21,9 @@ def encoded(body: object) -> bytes:
     mark, media = secrets.token_hex(), []
 
     def stand_in(value: Base64) -> str:
-        media.append(base64.b64encode(value.data))
+        data = value.data
+        media.append([base64.b64encode(data[at : at + _STEP]) for at in range(0, len(data), _STEP)])
         return value.prefix + mark
 
     pieces = json.dumps(body, default=stand_in).encode().split(mark.encode())
-    return b"".join(part for pair in zip(pieces, [*media, b""], strict=True) for part in pair)
+    return b"".join(part for text, steps in zip(pieces, [*media, []], strict=True) for part in (text, *steps))
