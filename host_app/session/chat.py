@@ -31,7 +31,7 @@ class Branch(Sequence[Entry]):
         self.ids: list[int] = []
         self.unsaved: dict[int, Entry] = {}
         self._history = history
-        self._read: LRUCache[int, Entry] = LRUCache(300)
+        self.held: LRUCache[int, Entry] = LRUCache(300)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -44,8 +44,8 @@ class Branch(Sequence[Entry]):
         if isinstance(number, slice):
             return [self[n] for n in range(*number.indices(len(self)))]
         key = self.ids[number]
-        if not (entry := self.unsaved.get(key) or self._read.get(key)):
-            entry = self._read[key] = next(self._history.entries([key]), None) or Reply("", "", "failed", "It is lost.")
+        if not (entry := self.unsaved.get(key) or self.held.get(key)):
+            entry = self.held[key] = next(self._history.entries([key]), None) or Reply("", "", "failed", "It is lost.")
         return entry
 
     def __iter__(self) -> Iterator[Entry]:
@@ -202,4 +202,6 @@ class Chat:
         self.entries.ids = [*before, node.id]
         if is_under_way(entry):
             self.entries.unsaved[node.id] = entry
+        else:
+            self.entries.held[node.id] = entry
         self.changed.emit()

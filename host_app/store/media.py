@@ -40,7 +40,8 @@ def write_ahead(database: Database, entry: Entry) -> None:
 
 def _keep(db: sqlite3.Connection, data: bytes) -> bytes:
     digest = hashlib.sha256(data).digest()
-    db.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, data))
+    if not db.execute("SELECT 1 FROM blobs WHERE digest = ?", (digest,)).fetchone():  # Binding would copy the data.
+        db.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, data))
     return digest
 
 

@@ -51,7 +51,7 @@ def furnish(home, content):
             capabilities={"prompts": {}, "tools": {}},
             prompts=[prompt("p", *"abcdef"), prompt("picture"), *content.prompts(30)],
             tools=tools(content, 100 if number == 0 else 15),
-            replies={"p": [text(content.markdown(3000))], "picture": [picture], "tool0": answer},
+            replies={"p": [text(content.markdown(3000))], "picture": [picture] * (number == 1), "tool0": answer},
         )
     fill(home, content, [2] * 5000 + [10_000])
 
