@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from host_app.domain.endpoint import Endpoint
-from host_app.domain.later import asyncio
+from host_app.domain.later import asyncio, load_beside
 from host_app.domain.message import Media, Role
 from host_app.domain.request import Request
 from host_app.models.presets import OPENAI_AUDIO
@@ -39,7 +38,7 @@ class Models:
 
     async def stream(self, request: Request, draft: Draft, changed: Callable[[], None]) -> None:
         """Fills the draft. Raises ModelError."""
-        await asyncio.to_thread(importlib.import_module, "host_app.models.client")
+        await load_beside("host_app.models.client")
         from host_app.models.client import stream_reply
 
         endpoint = draft.endpoint
@@ -51,7 +50,7 @@ class Models:
 
     async def list_models(self, provider: Endpoint, key: str = "", seconds: float = 20) -> list[Endpoint]:
         """With no key given, the one that belongs to this address is used."""
-        await asyncio.to_thread(importlib.import_module, "host_app.models.client")
+        await load_beside("host_app.models.client")
         from host_app.models.client import list_models
 
         return await list_models(provider, key or await asyncio.to_thread(self.providers.key, provider), seconds)

@@ -37,11 +37,11 @@ class Chats:
         return self.history.conversations()
 
     def is_replying(self, conversation: int) -> bool:
-        return any(chat.id == conversation and chat.is_replying for chat in list(self._open))
+        return any(chat.is_replying for chat in self._held(conversation))
 
     def open(self, conversation: int | None = None) -> Chat:
         """A new chat for None. One that a view, a reply or a review still holds is the same object again."""
-        if conversation and (held := [chat for chat in self._open if chat.id == conversation]):
+        if conversation and (held := self._held(conversation)):
             return held[0]
         if not conversation and self._unsent and not self._unsent.id:  # Like its draft, its options wait.
             return self._unsent
@@ -56,17 +56,17 @@ class Chats:
         """At start: the conversation that had a reply under way or holds the latest draft, if any."""
         self.history.database.may_set_aside = True
         self._deleted.update(erasing.deleted(self.history.database))
-        erasing.erase_unused_media(self.history.database)
+        if erasing.erase_unused_media(self.history.database):
+            self.history.database.empty_log()
         found = self.history.recover(self.is_replying) or self.drafts.latest()
         return found if found and found not in self._deleted and self.history.head(found) else None
 
     def rename(self, conversation: int, title: str) -> None:
         if title := excerpt(one_line(title), 120):
             self.history.change(conversation, title=title)
-            for chat in self._open:
-                if chat.id == conversation:
-                    chat.title = title
-                    chat.changed.emit()
+            for chat in self._held(conversation):
+                chat.title = title
+                chat.changed.emit()
             self.changed.emit()
 
     def pin(self, conversation: int, is_pinned: bool) -> None:
@@ -75,7 +75,7 @@ class Chats:
 
     async def delete(self, conversation: int) -> None:
         """It is only hidden until `erase`."""
-        for chat in [chat for chat in self._open if chat.id == conversation]:
+        for chat in self._held(conversation):
             await chat.stop()
         self._mark_deleted(conversation, True)
         self._deleted.add(conversation)
@@ -109,6 +109,8 @@ class Chats:
 
     def _mark_deleted(self, conversation: int, is_deleted: bool) -> None:
         self.history.change(conversation, deleted=is_deleted)
-        for chat in self._open:
-            if chat.id == conversation:
-                chat.is_deleted = is_deleted
+        for chat in self._held(conversation):
+            chat.is_deleted = is_deleted
+
+    def _held(self, conversation: int) -> list[Chat]:
+        return [chat for chat in list(self._open) if chat.id == conversation]

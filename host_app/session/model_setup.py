@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-import importlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import ModelError
+from host_app.domain.later import load_beside
 from host_app.models import local, presets
 from host_app.models.providers import checked_key, from_environment
 from host_app.safety.addresses import origin_of
@@ -63,7 +63,7 @@ class ModelSetup:
         return endpoint
 
     async def recommended(self) -> Record:
-        await asyncio.to_thread(importlib.import_module, "host_app.models.download")  # httpx is slow to load.
+        await load_beside("host_app.models.download")  # httpx is slow to load.
         from host_app.models import download
 
         return await download.look_up(*download.RECOMMENDED)

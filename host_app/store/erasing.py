@@ -38,15 +38,14 @@ def erase(database: Database, conversation: int) -> None:
     database.empty_log()
 
 
-def erase_unused_media(database: Database) -> None:
-    """That of erased conversations, and what was written ahead for an insert that was then cut short."""
+def erase_unused_media(database: Database) -> bool:
+    """That of erased conversations and of inserts that were cut short. If there was any, the log has to be emptied."""
     unused = "digest NOT IN (SELECT digest FROM media)"
     found = database.rows(f"SELECT digest FROM blobs WHERE {unused}")
     for (digest,) in found:
         database.rows(f"DELETE FROM blobs WHERE digest = ? AND {unused}", digest)
         time.sleep(_REST)
-    if found:
-        database.empty_log()
+    return bool(found)
 
 
 def deleted(database: Database) -> list[int]:

@@ -6,7 +6,7 @@ import importlib
 from collections.abc import Iterator
 
 from host_app.domain.errors import FileError
-from host_app.domain.later import asyncio
+from host_app.domain.later import asyncio, load_beside
 from host_app.ui.layout import order_by_position
 from host_app.ui.window import Window
 
@@ -67,7 +67,7 @@ async def _restore(window: Window) -> None:
 
 async def _load_the_rest(window: Window) -> None:
     for module in _LOADED_BESIDE:
-        await asyncio.to_thread(importlib.import_module, module)
+        await load_beside(module)
     for module in _LOADED_BETWEEN:
         importlib.import_module(f"host_app.ui.{module}")
         await asyncio.sleep(_PAUSE)

@@ -156,3 +156,14 @@ def test_an_http_reply_that_is_no_message_fails_only_its_request(home, web, body
         with pytest.raises(ServerError, match=r"^s: Its answer does not follow the protocol\.$"):
             await expand(desk, "/s:bad")
         assert (await expand(desk, "/s:good")).parts
+
+
+def test_a_servers_own_words_about_parsing_are_shown(home, web):
+    serve = offering([prompt("dated")])
+    refuse = stateless(lambda *_: {"code": -32700, "message": "Failed to parse date: use YYYY-MM-DD"})
+    home.add("s", {"url": web(lambda asked: (refuse if b'"dated"' in asked.body else serve)(asked)).url})
+
+    @with_desk(home)
+    async def _(desk):
+        with pytest.raises(ServerError, match="use YYYY-MM-DD"):
+            await expand(desk, "/s:dated")
