@@ -1,9 +1,10 @@
 """Asks the worker process to typeset a formula."""
 
-from typing import NamedTuple
+from concurrent.futures import Future
+from typing import Any, NamedTuple
 
 from host_app.domain import limits
-from host_app.system.worker_process import WorkerFailed, WorkerProcess
+from host_app.system.worker_process import WorkerProcess
 
 
 class Typeset(NamedTuple):
@@ -21,15 +22,20 @@ class Typesetter:
     def __init__(self) -> None:
         self._worker = WorkerProcess()
 
-    async def typeset(self, tex: str, *, is_display: bool) -> Typeset | None:
-        """Returns None for a formula that cannot be typeset, for whatever reason."""
+    def submit(self, tex: str, *, is_display: bool) -> Future[Typeset | None]:
+        """The result is None for a formula that cannot be typeset, for whatever reason."""
+        typeset: Future[Typeset | None] = Future()
+        typeset.set_running_or_notify_cancel()  # A job cannot be taken back from the worker.
         if len(tex) > limits.FORMULA_CHARACTERS:
-            return None
-        try:
-            result = await self._worker.run("typeset", [tex, is_display], limits.FORMULA_SECONDS)
-        except WorkerFailed:
-            return None
-        return Typeset(*result) if result else None
+            typeset.set_result(None)
+        else:
+            job = self._worker.submit("typeset", [tex, is_display], limits.FORMULA_SECONDS)
+            job.add_done_callback(lambda job: typeset.set_result(_result_of(job)))
+        return typeset
 
     async def close(self) -> None:
         await self._worker.close()
+
+
+def _result_of(job: Future[Any]) -> Typeset | None:
+    return None if job.exception() or not job.result() else Typeset(*job.result())

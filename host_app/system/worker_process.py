@@ -6,7 +6,7 @@ import json
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -29,14 +29,11 @@ class WorkerProcess:
         self._process: subprocess.Popen[bytes] | None = None
         self._idle_timer: asyncio.TimerHandle | None = None
 
-    async def run(self, job: str, arguments: list[Any], seconds: float) -> Any:
+    def submit(self, job: str, arguments: list[Any], seconds: float) -> Future[Any]:
         """The arguments and the result are JSON. Jobs run one at a time."""
         self._cancel_idle_timer()
-        try:
-            return await asyncio.wrap_future(self._thread.submit(self._exchange, json.dumps([job, arguments, seconds])))
-        finally:
-            self._cancel_idle_timer()
-            self._idle_timer = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._thread.submit, self._stop)
+        self._idle_timer = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._thread.submit, self._stop)
+        return self._thread.submit(self._exchange, json.dumps([job, arguments, seconds]))
 
     async def close(self) -> None:
         self._cancel_idle_timer()

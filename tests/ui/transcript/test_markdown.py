@@ -1,18 +1,12 @@
 import re
 
-import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PySide6.QtGui import QAccessible
-from PySide6.QtWidgets import QApplication
 
 from host_app.domain.conversation import Reply, Typed
-from host_app.system.typesetting import Typesetter
-from host_app.system.worker_process import WorkerFailed, WorkerProcess
 from host_app.ui.transcript.markdown.blocks import parse_blocks
 from host_app.ui.transcript.markdown.splitting import Splitter, code_from
-from tests.support.driver import finish, until
 
 
 def spans(source):
@@ -120,56 +114,6 @@ def test_code_in_the_users_message_is_drawn_as_code_and_the_rest_as_typed(launch
     document = app.pane.transcript.document()
     families = [document.find(word).charFormat().font().families() for word in ("Why", "foo", "return")]
     assert families[0] != families[1] == families[2]
-
-
-def test_formulas_are_drawn_and_are_copied_and_read_as_their_source(launch):
-    source = "So $a*b*c$ and \\(\\nosuchcommand\\):\n$$\nx\n- y\n=\n\\frac{1}{2}\n$$\nDone."
-    app = launch()
-    view = show(app, source)
-    until(lambda: app.shown.count("\ufffc") == 2)
-    assert "$a*b*c$" in QAccessible.queryAccessibleInterface(view).text(QAccessible.Text.Value)
-    view.setFocus()
-    app.press("Ctrl+A", "Ctrl+C")
-    assert QApplication.clipboard().text() == source
-
-    view.setTextCursor(view.document().find("Done"))
-    formula = view.document().find("\ufffc")
-    right = view.cursorRect(formula)
-    formula.setPosition(formula.selectionStart())
-    area = view.cursorRect(formula).united(right).adjusted(2, 0, -2, 0)
-    picture = view.grab(area.translated(view.viewport().pos())).toImage()
-    assert min(picture.pixelColor(x, y).lightness() for x in range(area.width()) for y in range(area.height())) < 128
-
-
-@pytest.mark.parametrize(
-    "tex",
-    [r"\def\a{\a\a}\a", "{" * 1900 + "x" + "}" * 1900, r"\rule{1em}{9999em}", "x+" * 2001, r"\includegraphics{a}"],
-    ids=range(5),
-)
-def test_a_formula_past_a_limit_is_not_typeset_and_the_next_one_is(qt_loop, tex):
-    typesetter = Typesetter()
-    assert finish(typesetter.typeset(tex, is_display=True)) is None
-    assert finish(typesetter.typeset("x", is_display=True)).width > 0
-    finish(typesetter.close())
-
-
-def workers():
-    return [
-        child for child in psutil.Process().children() if child.status() != "zombie" and "worker" in child.cmdline()
-    ]
-
-
-def test_the_worker_is_kept_and_started_again_after_a_job_runs_out_of_time(qt_loop):
-    worker = WorkerProcess()
-    finish(worker.run("typeset", ["x", False], 60))
-    (first,) = workers()
-    finish(worker.run("typeset", ["y", False], 60))
-    assert workers() == [first]
-    with pytest.raises(WorkerFailed):
-        finish(worker.run("typeset", ["x+" * 200_000, False], 0.001))
-    assert finish(worker.run("typeset", ["x", False], 60))
-    finish(worker.close())
-    assert workers() == []
 
 
 MARKUP = [

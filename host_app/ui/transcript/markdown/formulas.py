@@ -1,6 +1,10 @@
 """Shows formulas in the document. The worker process typesets them, and until then they show as their source."""
 
+import asyncio
+import time
 from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
 
 from cachetools import LRUCache
 from PySide6.QtCore import QRect, QRectF, QSizeF, Qt
@@ -31,6 +35,8 @@ _BOX = QTextFormat.Property.UserProperty.value + 13
 _DRAWN = QTextFormat.Property.UserProperty.value + 14
 _OBJECT_TYPE = QTextFormat.ObjectTypes.UserObject.value + 1
 
+WAIT_SECONDS = 0.008
+"""How long one frame waits for the worker, which needs about 1 ms a formula. What comes later costs a second frame."""
 _SCALE = 1.12
 """The formulas' font has smaller letters than the text's."""
 _SMALLEST_SHARE = 0.6
@@ -54,6 +60,7 @@ class Formulas(QPyTextObject):
         self._typeset: LRUCache[_Key, Typeset | None] = LRUCache(_CACHED_BYTES, getsizeof=_size_of)
         self._waiting: dict[_Key, None] = {}
         self._is_working = False
+        self._deadline: float | None = None
         self._renderers: LRUCache[tuple[str, str], QSvgRenderer] = LRUCache(200)
         document.documentLayout().registerHandler(_OBJECT_TYPE, self)
 
@@ -101,21 +108,38 @@ class Formulas(QPyTextObject):
     def _get(self, key: _Key) -> Typeset | None:
         if key in self._typeset:
             return self._typeset[key]
+        if not self._is_working:
+            job = self._typesetter.submit(key[0], is_display=key[1])
+            with suppress(TimeoutError):
+                self._typeset[key] = job.result(self._seconds_left_to_wait())
+                return self._typeset[key]
+            self._is_working = True
+            self._tasks.start(self._work(key, job))
         self.misses += 1
         self._waiting[key] = None
-        if not self._is_working:
-            self._is_working = True
-            self._tasks.start(self._work())
         return None
 
-    async def _work(self) -> None:
-        """The latest formula goes first, since the user may have scrolled past the others."""
+    def _seconds_left_to_wait(self) -> float:
+        """All the formulas that are written before the event loop runs again share one deadline."""
+        if self._deadline is None:
+            self._deadline = time.monotonic() + WAIT_SECONDS
+            asyncio.get_running_loop().call_soon(self._clear_deadline)
+        return max(0, self._deadline - time.monotonic())
+
+    def _clear_deadline(self) -> None:
+        self._deadline = None
+
+    async def _work(self, key: _Key, job: Future[Typeset | None]) -> None:
+        """After the job under way, the latest formula goes first, since the user may have scrolled past the others."""
         try:
-            while self._waiting:
-                key = next(reversed(self._waiting))
-                self._typeset[key] = await self._typesetter.typeset(key[0], is_display=key[1])
+            while True:
+                self._typeset[key] = await asyncio.wrap_future(job)
                 self._waiting.pop(key, None)
                 self._on_typeset()
+                if not self._waiting:
+                    return
+                key = next(reversed(self._waiting))
+                job = self._typesetter.submit(key[0], is_display=key[1])
         finally:
             self._is_working = False
 
