@@ -1,6 +1,7 @@
 """Shows formulas in the document. The worker process typesets them, and until then they show as their source."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -12,6 +13,8 @@ from PySide6.QtGui import (
     QFont,
     QFontMetricsF,
     QPainter,
+    QPixmap,
+    QPixmapCache,
     QPyTextObject,
     QTextCharFormat,
     QTextCursor,
@@ -33,6 +36,7 @@ IS_SPOKEN_ONLY = QTextFormat.Property.UserProperty.value + 11
 _SVG = QTextFormat.Property.UserProperty.value + 12
 _BOX = QTextFormat.Property.UserProperty.value + 13
 _DRAWN = QTextFormat.Property.UserProperty.value + 14
+_PICTURE_NAME = QTextFormat.Property.UserProperty.value + 15
 _OBJECT_TYPE = QTextFormat.ObjectTypes.UserObject.value + 1
 
 WAIT_SECONDS = 0.008
@@ -48,7 +52,7 @@ _Key = tuple[str, bool]
 
 
 class Formulas(QPyTextObject):
-    """Writes formulas into one document, and paints them there as outlines, which are sharp at any zoom."""
+    """Writes formulas into one document, and paints them there from pictures made for the zoom and screen."""
 
     def __init__(self, document: QTextDocument, tasks: Tasks, on_typeset: Callable[[], None]) -> None:
         super().__init__(document)
@@ -61,7 +65,6 @@ class Formulas(QPyTextObject):
         self._waiting: dict[_Key, None] = {}
         self._is_working = False
         self._deadline: float | None = None
-        self._renderers: LRUCache[tuple[str, str], QSvgRenderer] = LRUCache(200)
         document.documentLayout().registerHandler(_OBJECT_TYPE, self)
 
     def write(self, cursor: QTextCursor, formula: Span, style: QTextCharFormat, room: float) -> bool:
@@ -79,11 +82,13 @@ class Formulas(QPyTextObject):
         # Qt centres such an object a quarter of the x-height above the baseline, so the box is padded around that.
         middle = QFontMetricsF(style.font()).xHeight() / 4
         above = typeset.ascent * size - middle
-        half_height = max(above, typeset.descent * size + middle)
+        # The baseline lies on a whole pixel of the picture, so that it is rounded as the text's is.
+        half_height = math.ceil(max(above, typeset.descent * size + middle) + middle) - middle
         drawn.setProperty(_BOX, QSizeF(typeset.width * size + 2, 2 * half_height))
         height = (typeset.ascent + typeset.descent) * size
         drawn.setProperty(_DRAWN, QRectF(1, half_height - above, typeset.width * size, height))
         drawn.setProperty(_SVG, typeset.svg)
+        drawn.setProperty(_PICTURE_NAME, f"formula {size} {style.foreground().color().name()} {formula.text}")
         drawn.setProperty(SOURCE, formula.text)
         cursor.insertText("\ufffc", drawn)
         cursor.insertText(" ".join(visible(formula.text).split()), _spoken_only(style))
@@ -99,11 +104,13 @@ class Formulas(QPyTextObject):
     def drawObject(
         self, painter: QPainter, rect: QRectF | QRect, document: QTextDocument, position: int, text_format: QTextFormat
     ) -> None:
-        svg = text_format.stringProperty(_SVG)
-        ink = text_format.foreground().color().name()
-        if (svg, ink) not in self._renderers:
-            self._renderers[svg, ink] = QSvgRenderer(svg.replace("currentColor", ink).encode())
-        self._renderers[svg, ink].render(painter, text_format.property(_DRAWN).translated(rect.topLeft()))
+        ratio = painter.device().devicePixelRatioF()
+        name = f"{ratio} {text_format.stringProperty(_PICTURE_NAME)}"
+        picture = QPixmap()
+        if not QPixmapCache.find(name, picture):
+            picture = _picture_of(text_format, ratio)
+            QPixmapCache.insert(name, picture)
+        painter.drawPixmap(rect.topLeft(), picture)
 
     def _get(self, key: _Key) -> Typeset | None:
         if key in self._typeset:
@@ -142,6 +149,18 @@ class Formulas(QPyTextObject):
                 job = self._typesetter.submit(key[0], is_display=key[1])
         finally:
             self._is_working = False
+
+
+def _picture_of(drawn: QTextFormat, pixel_ratio: float) -> QPixmap:
+    """Filling the outlines takes several times as long as copying a picture, and a reply repaints as it streams."""
+    size = drawn.property(_BOX) * pixel_ratio
+    picture = QPixmap(math.ceil(size.width()), math.ceil(size.height()))
+    picture.setDevicePixelRatio(pixel_ratio)
+    picture.fill(Qt.GlobalColor.transparent)
+    svg = drawn.stringProperty(_SVG).replace("currentColor", drawn.foreground().color().name())
+    with QPainter(picture) as painter:
+        QSvgRenderer(svg.encode()).render(painter, drawn.property(_DRAWN))
+    return picture
 
 
 def _spoken_only(style: QTextCharFormat) -> QTextCharFormat:

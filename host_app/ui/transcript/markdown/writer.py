@@ -181,7 +181,9 @@ class MarkdownWriter:
 
 def _table_format(left: float) -> QTextTableFormat:
     table_format = QTextTableFormat()
-    table_format.setBorderCollapse(True)
+    # Overlapping borders look like Qt's collapsed ones, which take twice as long to paint.
+    table_format.setBorderCollapse(False)
+    table_format.setCellSpacing(-1)
     table_format.setBorder(1)
     table_format.setBorderStyle(QTextTableFormat.BorderStyle.BorderStyle_Solid)
     table_format.setBorderBrush(colour("line"))
