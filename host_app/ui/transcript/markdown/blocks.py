@@ -52,18 +52,23 @@ class Block(NamedTuple):
     """For each column of a table: "left", "center", "right" or an empty string."""
 
 
-def parse_blocks(source: str, *, first_number: int | None = None, is_one_paragraph: bool = False) -> list[Block]:
-    """`first_number` replaces the number of a list's item at the very start, where that list began earlier."""
+def parse_blocks(
+    source: str, *, list_depth: int = 0, first_number: int | None = None, is_one_paragraph: bool = False
+) -> list[Block]:
+    """The source stands in `list_depth` lists that began earlier.
+
+    `first_number` replaces the number of a list's item at the very start, where that list began earlier.
+    """
     try:
         tokens = PARSER.parseInline(source.strip()) if is_one_paragraph else PARSER.parse(source)
-        blocks = _BlockReader(first_number).read(tokens)
+        blocks = _BlockReader(list_depth, first_number).read(tokens)
     except RecursionError:
         blocks = []
     # Markdown drops a table's surplus cells, and whatever is nested too deeply.
     shown = "\n".join(_texts_of(blocks))
     if all(word in shown for word in set(_WORD.findall(_MARKUP_WITH_LETTERS.sub(" ", source)))):
         return blocks
-    return [Block("code", (Span(source.strip("\n")),))]
+    return [Block("code", (Span(source.strip("\n")),), ("list",) * list_depth)]
 
 
 def _texts_of(blocks: Sequence[Block]) -> Iterator[str]:
@@ -77,10 +82,10 @@ def _texts_of(blocks: Sequence[Block]) -> Iterator[str]:
 class _BlockReader:
     """Follows markdown-it's flat list of tokens."""
 
-    def __init__(self, first_number: int | None) -> None:
+    def __init__(self, list_depth: int, first_number: int | None) -> None:
         self._first_number = first_number
         self._blocks: list[Block] = []
-        self._containers: list[Container] = []
+        self._containers: list[Container] = ["list"] * list_depth
         self._next_numbers: list[int | None] = []
         """For each open list, the number of its next item, or None if it has bullets."""
         self._bullet = ""
@@ -129,7 +134,7 @@ class _BlockReader:
         number = self._next_numbers[-1]
         box = {True: "☑", False: "☐", None: ""}[item.meta.get("checked")]
         if number is None:
-            return box or _BULLETS[(len(self._next_numbers) - 1) % len(_BULLETS)]
+            return box or _BULLETS[(self._containers.count("list") - 1) % len(_BULLETS)]
         self._next_numbers[-1] = number + 1
         return f"{number}. {box}".strip()
 

@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 
 from host_app.safety.hidden import visible
 from host_app.ui.theme import colour
-from host_app.ui.transcript.markdown.blocks import Block, Cell, Container, Span, parse_blocks
+from host_app.ui.transcript.markdown.blocks import Block, Cell, Span, parse_blocks
 from host_app.ui.transcript.markdown.formulas import Formulas
 from host_app.ui.transcript.piece import Piece
 from host_app.ui.transcript.styles import StyleName, Styles, linked
@@ -31,8 +31,13 @@ QUOTE_BARS = QTextFormat.Property.UserProperty.value + 1
 IS_RULE = QTextFormat.Property.UserProperty.value + 2
 
 BLOCK_GAP = 10
+"""The margin below text. With the leading below its last line, it comes to `BOX_GAP`."""
+BOX_GAP = 14
+"""The margin below what has no leading: code, a table or a display formula."""
+_HEADING_GAP = 20
 _ITEM_GAP = 4
 _INDENTS = {"list": 26, "quote": 16}
+_DEEPEST_CODE = 6
 _CELL_PADDING = 7
 _HEADING_STYLES: dict[int, StyleName] = {1: "h1", 2: "h2"}
 _ALIGNMENTS = {"center": Qt.AlignmentFlag.AlignHCenter, "right": Qt.AlignmentFlag.AlignRight}
@@ -47,6 +52,11 @@ def paragraph_format(left: float = 0, bottom: float = 0, line_height: int = 125)
     return block
 
 
+def list_indent(depth: int, zoom: float) -> int:
+    """Returns the left edge of a code block that stands in this many lists."""
+    return round(min(depth, _DEEPEST_CODE) * _INDENTS["list"] * zoom)
+
+
 class MarkdownWriter:
     """Writes pieces at one zoom, in one theme and for one width."""
 
@@ -56,9 +66,12 @@ class MarkdownWriter:
         self._formulas = formulas
 
     def write(self, cursor: QTextCursor, piece: Piece) -> None:
-        blocks = parse_blocks(piece.text, first_number=piece.first_number, is_one_paragraph=piece.is_one_paragraph)
-        outer_lists: list[Container] = ["list"] * piece.list_depth
-        blocks = [block._replace(containers=(*outer_lists, *block.containers)) for block in blocks]
+        blocks = parse_blocks(
+            piece.text,
+            list_depth=piece.list_depth,
+            first_number=piece.first_number,
+            is_one_paragraph=piece.is_one_paragraph,
+        )
         for position, block in enumerate(blocks, 1):
             next_is_in_list = "list" in blocks[position].containers if position < len(blocks) else piece.is_inside_list
             gap = _ITEM_GAP if "list" in block.containers and next_is_in_list else BLOCK_GAP
@@ -88,12 +101,14 @@ class MarkdownWriter:
             case "heading":
                 style = styles[_HEADING_STYLES.get(block.level, "h3")]
                 block_format.setHeadingLevel(block.level)
-                block_format.setTopMargin(BLOCK_GAP + 6)
+                block_format.setTopMargin(_HEADING_GAP)
             case "code":
                 style = styles["mono"]
                 block_format.setBackground(colour("panel"))
             case "formula":
                 block_format.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+                block_format.setTopMargin(BLOCK_GAP)
+                block_format.setBottomMargin(BOX_GAP)
             case "rule":
                 block_format.setProperty(IS_RULE, True)
         indent = _INDENTS["list"] * styles.zoom
@@ -154,7 +169,10 @@ class MarkdownWriter:
     ) -> None:
         """Without a header row, the first column holds the headings."""
         styles = self._styles
-        cursor.insertBlock(paragraph_format(), styles["tiny"])
+        # Qt needs a block on either side of a table. Unlike the table's own margins, theirs merge with others.
+        above = paragraph_format(line_height=100)
+        above.setTopMargin(BLOCK_GAP)
+        cursor.insertBlock(above, styles["tiny"])
         table_format = _table_format(left)
         if not has_header_row:
             shares = [QTextLength(QTextLength.Type.PercentageLength, share) for share in (30, 70)]
@@ -177,6 +195,7 @@ class MarkdownWriter:
                 self._write_spans(inside, spans, styles["strong" if is_heading else "text"], room)
         cursor.setPosition(table.lastPosition() + 1)
         cursor.setBlockCharFormat(styles["tiny"])
+        cursor.setBlockFormat(paragraph_format(bottom=BOX_GAP, line_height=100))
 
 
 def _table_format(left: float) -> QTextTableFormat:
@@ -189,6 +208,5 @@ def _table_format(left: float) -> QTextTableFormat:
     table_format.setBorderBrush(colour("line"))
     table_format.setCellPadding(_CELL_PADDING)
     table_format.setLeftMargin(left)
-    table_format.setBottomMargin(BLOCK_GAP)
     table_format.setWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
     return table_format
