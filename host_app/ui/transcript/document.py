@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QTextCursor, QTextDocument
 
 from host_app.ui.theme import RADIUS
-from host_app.ui.transcript.markdown.writer import IS_RULE, QUOTE_BARS
+from host_app.ui.transcript.markdown.writer import IS_RULE, QUOTE_BARS, list_indent
 from host_app.ui.transcript.outline import Key
 from host_app.ui.transcript.piece import Box, Piece
 from host_app.ui.transcript.piece_writer import PieceWriter
@@ -38,6 +38,7 @@ class _BoxExtent:
     """Where one box begins and ends, in the document's coordinates."""
 
     box: Box
+    left: float
     top: float
     bottom: float
 
@@ -134,7 +135,7 @@ class TranscriptDocument:
     def paint_boxes(self, painter: QPainter, first: int, last: int) -> None:
         """Paints the boxes and dividers between two positions, in the document's coordinates."""
         extents: list[_BoxExtent] = []
-        dividers: list[float] = []
+        dividers: list[tuple[float, float]] = []
         previous_box: Box = ""
         for placed, start in self.positions():
             piece = placed.piece
@@ -146,22 +147,23 @@ class TranscriptDocument:
             is_gap = piece.kind == "gap"
             last_block = self._block_rect(end)
             bottom = last_block.top() + 1 if is_gap else last_block.bottom()
+            left = list_indent(piece.list_depth, self._writer.styles.zoom)
             if piece.box == previous_box:
                 extents[-1].bottom = bottom
             else:
                 margin = piece.height - 1 if is_gap else 0
-                extents.append(_BoxExtent(piece.box, self._block_rect(start + 1).top() - margin, bottom))
+                extents.append(_BoxExtent(piece.box, left, self._block_rect(start + 1).top() - margin, bottom))
             if piece.has_divider:
-                dividers.append(bottom - piece.height * 0.6)
+                dividers.append((left, bottom - piece.height * 0.6))
             previous_box = piece.box
 
         width = self._document.textWidth()
         for extent in extents:
             colours = _BOX_COLOURS[extent.box]
-            rect = QRectF(0, round(extent.top), width, round(extent.bottom - extent.top))
+            rect = QRectF(extent.left, round(extent.top), width - extent.left, round(extent.bottom - extent.top))
             draw_box(painter, rect, colours.background, colours.border, RADIUS)
-        for y in dividers:
-            fill(painter, "line", QRectF(0, round(y), width, 1))
+        for left, y in dividers:
+            fill(painter, "line", QRectF(left, round(y), width - left, 1))
 
     def paint_bars(self, painter: QPainter, first: int, last: int) -> None:
         """Paints the bars beside quotes, and horizontal rules."""

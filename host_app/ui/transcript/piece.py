@@ -62,7 +62,7 @@ class Piece(NamedTuple):
     is_cut_mid_line: bool = False
     """Whether a code piece ends without a line feed, so that the next piece continues its last line."""
     list_depth: int = 0
-    """How many lists that began in earlier pieces a Markdown piece stands in."""
+    """How many lists that began in earlier pieces a Markdown piece, or a piece of a code block, stands in."""
     first_number: int | None = None
     """The number of the item that a Markdown piece starts with, if that item's list began in an earlier piece."""
     is_inside_list: bool = False
@@ -74,6 +74,8 @@ class Piece(NamedTuple):
     """A line has runs at its left and at its right edge."""
     height: int = 0
     """The height of a gap, in pixels."""
+    margin_below: int = 0
+    """The space below a gap, outside its box. It merges with the margin above a heading."""
     has_divider: bool = False
     """Whether a horizontal line is painted through a gap."""
     data: bytes = b""

@@ -10,7 +10,7 @@ from host_app.safety.hidden import visible, visible_in_own_text
 from host_app.ui.theme import colour
 from host_app.ui.transcript.lexers import Lexers
 from host_app.ui.transcript.markdown.formulas import Formulas
-from host_app.ui.transcript.markdown.writer import MarkdownWriter, paragraph_format
+from host_app.ui.transcript.markdown.writer import MarkdownWriter, list_indent, paragraph_format
 from host_app.ui.transcript.own_text import INLINE_CODE
 from host_app.ui.transcript.piece import Piece, Run
 from host_app.ui.transcript.styles import Styles, linked
@@ -70,7 +70,8 @@ class PieceWriter:
 
     def _block_format(self, piece: Piece) -> QTextBlockFormat:
         padding = _BOX_PADDING if piece.box else 0
-        block = paragraph_format(padding, line_height=120)
+        left = padding + list_indent(piece.list_depth, self.styles.zoom)
+        block = paragraph_format(left, piece.margin_below, line_height=120)
         block.setRightMargin(padding)
         if piece.kind == "code" and piece.box == "own":
             block.setBackground(colour("hover"))
@@ -80,7 +81,7 @@ class PieceWriter:
             block.setLineHeight(1, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
             block.setTopMargin(piece.height - 1)
         elif piece.kind == "line":
-            block.setTabPositions([QTextOption.Tab(self.width - 2 * padding - 2, QTextOption.TabType.RightTab)])
+            block.setTabPositions([QTextOption.Tab(self.width - left - padding - 2, QTextOption.TabType.RightTab)])
         else:
             tab_width = _TAB_WIDTH * self.styles.zoom
             block.setTabPositions(
