@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from host_app.domain import limits
 from host_app.domain.translation import tr, tr_in
+from host_app.ui.transcript.markdown.writer import BLOCK_GAP, BOX_GAP
 from host_app.ui.transcript.piece import PIECE_CHARACTERS, PIECE_LINES, Action, Piece, Run, divider, gap, line, line_end
 
 _OPENING_FENCE = re.compile(r"(?P<indent> *+)(?P<marker>`{3,}+(?!.*`)|~{3,}+)[ \t]*+(?P<info>(?P<language>\S*).*)")
@@ -122,8 +123,8 @@ def _cut_code(text: str, state: _State, fence: _Fence) -> tuple[_State, list[Pie
             Piece("code", code.removesuffix("\n"), box="code", language=fence.language, is_cut_mid_line=is_cut)
         )
     if is_closed or offset == len(text):
-        pieces += (gap(9, "code"), gap(10))
-    return _State(offset, None if is_closed else fence, lists=state.lists), pieces
+        pieces.append(gap(9, "code")._replace(margin_below=BOX_GAP))
+    return _State(offset, None if is_closed else fence, lists=state.lists), _indented(pieces, state.lists)
 
 
 def _cut_prose(text: str, state: _State) -> tuple[_State, list[Piece]]:
@@ -132,13 +133,13 @@ def _cut_prose(text: str, state: _State) -> tuple[_State, list[Piece]]:
     first_row = text[start : line_end(text, start)]
     outer = _lists_around(state.lists, first_row)
     if fence := _fence_in(first_row, outer):
-        return _State(start + len(first_row), fence, lists=outer), _code_header(fence, start)
+        return _State(start + len(first_row), fence, lists=outer), _code_opening(fence, start, outer)
     inner = _lists_after(state.lists, first_row, is_after_text=False)
     first_number = inner[-1].number if len(inner) > len(outer) else None
     if fence := _fence_after_bullet(first_row, state.lists):
         bullet = first_row[: fence.indent].strip()
         item = Piece("markdown", bullet, list_depth=len(outer), first_number=first_number, is_inside_list=True)
-        return _State(start + len(first_row), fence, lists=inner), [item, *_code_header(fence, start)]
+        return _State(start + len(first_row), fence, lists=inner), [item, *_code_opening(fence, start, inner)]
     if _OPENING_FORMULA.match(first_row):
         return _cut_formula(text, start, outer)
     margin = _margin_of(outer)
@@ -232,6 +233,16 @@ def _lists_after(lists: tuple[_OpenList, ...], row: str, *, is_after_text: bool)
     if number is not None and previous is not None:
         number = previous + 1
     return (*outer, _OpenList(item.end(), number))
+
+
+def _indented(pieces: list[Piece], lists: tuple[_OpenList, ...]) -> list[Piece]:
+    return [piece._replace(list_depth=len(lists)) for piece in pieces]
+
+
+def _code_opening(fence: _Fence, offset: int, lists: tuple[_OpenList, ...]) -> list[Piece]:
+    """The gap keeps the box out of the margin of what is above it."""
+    header = _indented(_code_header(fence, offset), lists)
+    return [gap(BLOCK_GAP), *header] if offset else header
 
 
 def _code_header(fence: _Fence, offset: int) -> list[Piece]:
