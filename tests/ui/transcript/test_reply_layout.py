@@ -56,3 +56,10 @@ def test_a_nested_list_keeps_its_bullet_after_a_code_block(launch):
     show(app, "- a\n  - b\n    ```\n    code\n    ```\n  - c")
     assert "◦\tb" in app.shown
     assert "◦\tc" in app.shown
+
+
+def test_all_bold_text_has_the_weight_for_which_qt_thickens_a_font_without_a_bold_face(launch):
+    document = show(launch(), "# 标题\n\n**重点**\n\n| 表头 |\n|-|\n| 内容 |").document()
+    for word in ("标题", "重点", "表头"):
+        assert document.find(word).charFormat().font().weight() == QFont.Weight.Bold
+    assert document.find("内容").charFormat().font().weight() == QFont.Weight.Normal

@@ -99,7 +99,7 @@ class MarkdownWriter:
         style = styles["muted" if "quote" in block.containers else "text"]
         match block.kind:
             case "heading":
-                style = styles[_HEADING_STYLES.get(block.level, "h3")]
+                style = _bold(styles[_HEADING_STYLES.get(block.level, "h3")])
                 block_format.setHeadingLevel(block.level)
                 block_format.setTopMargin(_HEADING_GAP)
             case "code":
@@ -132,7 +132,7 @@ class MarkdownWriter:
             return base
         style = QTextCharFormat(self._styles["inline"] if "code" in span.marks else base)
         if "bold" in span.marks:
-            style.setFontWeight(QFont.Weight.Bold)  # Qt thickens a font that has no bold face only for this weight.
+            style = _bold(style)
         style.setFontItalic("italic" in span.marks)
         style.setFontStrikeOut("struck" in span.marks)
         if span.link:
@@ -178,6 +178,7 @@ class MarkdownWriter:
             shares = [QTextLength(QTextLength.Type.PercentageLength, share) for share in (30, 70)]
             table_format.setColumnWidthConstraints(shares)
         table = cursor.insertTable(len(rows), len(rows[0]), table_format)
+        heading_style = _bold(styles["strong"])
         heading_cell = QTextTableCellFormat()
         heading_cell.setBackground(colour("panel"))
         room = (self._width - left) / len(rows[0]) - 2 * _CELL_PADDING
@@ -192,10 +193,17 @@ class MarkdownWriter:
                     aligned = QTextBlockFormat()
                     aligned.setAlignment(alignment)
                     inside.setBlockFormat(aligned)
-                self._write_spans(inside, spans, styles["strong" if is_heading else "text"], room)
+                self._write_spans(inside, spans, heading_style if is_heading else styles["text"], room)
         cursor.setPosition(table.lastPosition() + 1)
         cursor.setBlockCharFormat(styles["tiny"])
         cursor.setBlockFormat(paragraph_format(bottom=BOX_GAP, line_height=100))
+
+
+def _bold(style: QTextCharFormat) -> QTextCharFormat:
+    """Many Chinese fonts have no bold face. Qt thickens such a font for this weight, but not for the theme's."""
+    bold = QTextCharFormat(style)
+    bold.setFontWeight(QFont.Weight.Bold)
+    return bold
 
 
 def _table_format(left: float) -> QTextTableFormat:
