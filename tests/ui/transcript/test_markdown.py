@@ -39,10 +39,58 @@ def test_emphasis_works_beside_cjk_punctuation_and_nowhere_else_new(source, mark
         ("$5 or $6, $5-$6, US$5/$6", []),
         ("$HOME/$USER and ${A}/${B}", []),
         (r"`$x$` costs \$1 or \$2, see \[1\]", []),
+        (r"$ x $, $ a + b = c $, $ \frac{1}{2}$ and $\pi r $", ["x", "a + b = c", r"\frac{1}{2}", r"\pi r"]),
+        ("$a \\times\nb$", ["a \\times\nb"]),
+        (r"the $n$th, 5 $\mu$m, 20$^\circ$C", ["n", r"\mu", r"^\circ"]),
+        (r"$5 buys \alpha or $\beta$", [r"\beta"]),
+        ("5 $ + 6 $ = 11 $, or $ 5 to $ 6", []),
+        ("$ export A=1 $ ls\n$ cd src\\main\n$ ls", []),
+        ("H$_2$O and $_GET['a'].$b", ["_2"]),
+        ("$a$b costs $5\nor 6$", []),
+        (r"So \begin{align*}a &= b\end{align*}", [r"\begin{align*}a &= b\end{align*}"]),
+        (r"Use \begin{align} or \begin{itemize}\end{itemize}", []),
     ],
 )
 def test_formulas_are_told_from_prices_variables_and_citations(source, formulas):
     assert [span.tex for span in spans(source) if span.tex] == formulas
+
+
+def blocks_of(text):
+    pieces = Splitter().pieces(text)
+    return [block for piece in pieces for block in parse_blocks(piece.text, is_one_paragraph=piece.is_one_paragraph)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "So $$\na = b\n$$ after",
+        "So \\[\na = b\n\\]\nafter",
+        "- $$\n  a = b\n  $$\n- after",
+        "Line\n" * 23 + "So $$\na = b\n$$\nafter",
+        "Not `$$`:\n$$\na\n- b\n$$\nafter",
+        "\\begin{align}\na\n- b\n\\end{align}\nafter",
+        "So:\n\\begin{equation}\na = b\n\\end{equation}\nafter",
+    ],
+    ids=range(7),
+)
+def test_a_display_formula_over_several_lines_is_whole_wherever_it_opens(text):
+    *_, formula, after = blocks_of(text)
+    assert formula.kind == "formula"
+    assert [span.text for span in after.spans] == ["after"]
+
+
+@pytest.mark.parametrize(
+    ("row", "cells"),
+    [
+        ("| $|x|$ | $P(A|B)$ |", ["$|x|$", "$P(A|B)$"]),
+        (r"\(|x|\) | `a|b`", [r"\(|x|\)", "a|b"]),
+        ("|$a|b$|", ["$a", "b$"]),
+        ("| $5 | $|x|$ |", ["$5", "$|x|$"]),
+    ],
+)
+def test_a_pipe_in_a_formula_or_code_does_not_end_its_cell(row, cells):
+    (table,) = parse_blocks(f"{row}\n|-|-|\n{row}\n")
+    assert [["".join(span.text for span in cell) for cell in one] for one in table.rows] == [cells, cells]
 
 
 def test_a_formula_that_is_still_streaming_is_its_source():
@@ -150,6 +198,8 @@ MARKUP += [
     "$$",
     r"\[",
     r"\]",
+    r"\begin{align}",
+    r"\end{align}",
     "\\",
     "[x] ",
     "===",

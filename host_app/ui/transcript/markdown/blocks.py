@@ -8,6 +8,7 @@ from markdown_it.token import Token
 
 from host_app.domain.translation import tr
 from host_app.ui.transcript.markdown.syntax import PARSER
+from host_app.ui.transcript.markdown.table_pipes import escape_pipes
 
 Container = Literal["list", "quote"]
 Mark = Literal["bold", "italic", "struck", "code"]
@@ -31,7 +32,7 @@ class Span(NamedTuple):
 
     @property
     def is_display_formula(self) -> bool:
-        return bool(self.tex) and self.text.startswith(("$$", "\\["))
+        return bool(self.tex) and self.text.startswith(("$$", "\\[", "\\begin"))
 
 
 Cell = tuple[Span, ...]
@@ -60,7 +61,7 @@ def parse_blocks(
     `first_number` replaces the number of a list's item at the very start, where that list began earlier.
     """
     try:
-        tokens = PARSER.parseInline(source.strip()) if is_one_paragraph else PARSER.parse(source)
+        tokens = PARSER.parseInline(source.strip()) if is_one_paragraph else PARSER.parse(escape_pipes(source))
         blocks = _BlockReader(list_depth, first_number).read(tokens)
     except RecursionError:
         blocks = []
@@ -68,7 +69,8 @@ def parse_blocks(
     shown = "\n".join(_texts_of(blocks))
     if all(word in shown for word in set(_WORD.findall(_MARKUP_WITH_LETTERS.sub(" ", source)))):
         return blocks
-    return [Block("code", (Span(source.strip("\n")),), ("list",) * list_depth)]
+    lists: list[Container] = ["list"] * list_depth
+    return [Block("code", (Span(source.strip("\n")),), tuple(lists))]
 
 
 def _texts_of(blocks: Sequence[Block]) -> Iterator[str]:
@@ -162,6 +164,8 @@ class _BlockReader:
             del spans[0]
         while spans and not spans[-1].text.strip() and not spans[-1].marks:
             del spans[-1]
+        if spans and not spans[0].marks:
+            spans[0] = spans[0]._replace(text=spans[0].text.lstrip(" "))
         if spans:
             self._add(Block("paragraph", tuple(spans)))
 

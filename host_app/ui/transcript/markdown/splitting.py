@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 from host_app.domain import limits
 from host_app.domain.translation import tr, tr_in
+from host_app.ui.transcript.markdown.syntax import ENVIRONMENT, closer_of
 from host_app.ui.transcript.markdown.writer import BLOCK_GAP, BOX_GAP
 from host_app.ui.transcript.piece import PIECE_CHARACTERS, PIECE_LINES, Action, Piece, Run, divider, gap, line, line_end
 
 _OPENING_FENCE = re.compile(r"(?P<indent> *+)(?P<marker>`{3,}+(?!.*`)|~{3,}+)[ \t]*+(?P<info>(?P<language>\S*).*)")
 _OPENING_FORMULA = re.compile(r" *+(?:\$\$(?!.*\$\$)|\\\[(?!.*\]))")
+_FORMULA_SIGN = re.compile(r"`[^`]*+`|\$\$|\\.")
 _LIST_ITEM = re.compile(r"(?P<indent> *+)(?:[-*+]|(?P<number>\d{1,9})[.)])(?: {1,4}(?! )| |(?=\n))")
 _RULE = re.compile(r"\s*+(?:(?:-\s*+){3,}|(?:\*\s*+){3,})")
 _TABLE_DELIMITER = re.compile(r"(?=.*\|)[ |:-]*-[ |:-]*\n")
@@ -140,15 +142,17 @@ def _cut_prose(text: str, state: _State) -> tuple[_State, list[Piece]]:
         bullet = first_row[: fence.indent].strip()
         item = Piece("markdown", bullet, list_depth=len(outer), first_number=first_number, is_inside_list=True)
         return _State(start + len(first_row), fence, lists=inner), [item, *_code_opening(fence, start, inner)]
-    if _OPENING_FORMULA.match(first_row):
-        return _cut_formula(text, start, outer)
+    if closer := _closer_of_opening(first_row):
+        return _cut_formula(text, start, closer, outer)
     margin = _margin_of(outer)
     lists = state.lists
     rows: list[str] = []
     while offset < len(text):
         row = text[offset : line_end(text, offset)]
-        if rows and (offset - start >= PIECE_CHARACTERS or _starts_next_piece(row, rows, margin, lists)):
+        longest = PIECE_CHARACTERS + limits.FORMULA_CHARACTERS if closer else PIECE_CHARACTERS
+        if rows and (offset - start >= longest or _starts_next_piece(row, rows, margin, lists, closer)):
             break
+        closer = _closer_after(row, closer)
         lists = _lists_after(lists, row, is_after_text=bool(rows and rows[-1].strip()))
         rows.append(row[min(margin, _indent_of(row)) :])
         offset += len(row)
@@ -165,23 +169,44 @@ def _cut_prose(text: str, state: _State) -> tuple[_State, list[Piece]]:
     return _State(offset, table_header=header, lists=lists), [piece] if source.strip() else []
 
 
-def _starts_next_piece(row: str, rows: list[str], margin: int, lists: tuple[_OpenList, ...]) -> bool:
-    """`rows` are those of the present piece, which stand `margin` spaces in."""
+def _starts_next_piece(row: str, rows: list[str], margin: int, lists: tuple[_OpenList, ...], closer: str) -> bool:
+    """`rows` are those of the present piece, which stand `margin` spaces in. `closer` is what they leave to close."""
     if len(rows) >= 3 * PIECE_LINES:
         return True
     if not row.strip():
         return False
     opens_code = _fence_in(row, _lists_around(lists, row)) or _fence_after_bullet(row, lists)
-    if _indent_of(row) < margin or opens_code or _OPENING_FORMULA.match(row):
+    if opens_code or _indent_of(row) < margin:
+        return True
+    if closer:
+        return False
+    if _OPENING_FORMULA.match(row):
         return True
     is_after_blank = not rows[-1].strip() and not _LIST_ITEM.match(row)
     return not row[0].isspace() and (is_after_blank or len(rows) >= PIECE_LINES)
 
 
-def _cut_formula(text: str, start: int, lists: tuple[_OpenList, ...]) -> tuple[_State, list[Piece]]:
+def _closer_of_opening(row: str) -> str:
+    """Returns what closes the formula that the row starts with, or an empty text if no formula goes on below it."""
+    if _OPENING_FORMULA.match(row):
+        return "$$" if row.lstrip().startswith("$") else "\\]"
+    environment = ENVIRONMENT.match(row.lstrip(" "))
+    return closer_of(environment) if environment and closer_of(environment) not in row else ""
+
+
+def _closer_after(row: str, closer: str) -> str:
+    """Follows a display formula that opens after other text, so that its closing row does not open another one."""
+    for sign in _FORMULA_SIGN.findall(row):
+        if sign == closer:
+            closer = ""
+        elif not closer:
+            closer = {"$$": "$$", "\\[": "\\]"}.get(sign, "")
+    return closer if row.strip() else ""
+
+
+def _cut_formula(text: str, start: int, closer: str, lists: tuple[_OpenList, ...]) -> tuple[_State, list[Piece]]:
     """Takes the rows up to the one that closes the formula. As in TeX, a blank row ends it too."""
     offset = line_end(text, start)
-    closer = "$$" if text[start:offset].lstrip().startswith("$") else "\\]"
     while offset < len(text) and offset - start < limits.FORMULA_CHARACTERS:
         row = text[offset : line_end(text, offset)]
         if not row.strip() or _OPENING_FENCE.match(row):

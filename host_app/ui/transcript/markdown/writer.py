@@ -52,7 +52,7 @@ def paragraph_format(left: float = 0, bottom: float = 0, line_height: int = 125)
     return block
 
 
-def list_indent(depth: int, zoom: float) -> int:
+def list_indent(depth: int, zoom: float) -> float:
     """Returns the left edge of a code block that stands in this many lists."""
     return round(min(depth, _DEEPEST_CODE) * _INDENTS["list"] * zoom)
 
