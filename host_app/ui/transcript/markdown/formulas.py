@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import re
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -10,6 +11,7 @@ from contextlib import suppress
 from cachetools import LRUCache
 from PySide6.QtCore import QRect, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
+    QColor,
     QFont,
     QFontMetricsF,
     QPainter,
@@ -20,6 +22,7 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
     QTextFormat,
+    qGray,
 )
 from PySide6.QtSvg import QSvgRenderer
 
@@ -45,6 +48,9 @@ _SCALE = 1.12
 """The formulas' font has smaller letters than the text's."""
 _SMALLEST_SHARE = 0.6
 """A wide formula is shrunk to fit. If it would be smaller than this, its source is more readable."""
+_COLOUR = re.compile(r'(?:(?<=fill=")|(?<=stroke=")|(?<=color="))(?!none|transparent)[^"]+')
+_DARK_GRAY = 90
+_LIGHTENED = 0.72
 _CACHED_BYTES = 4 * limits.MIB
 
 _Key = tuple[str, bool]
@@ -157,10 +163,21 @@ def _picture_of(drawn: QTextFormat, pixel_ratio: float) -> QPixmap:
     picture = QPixmap(math.ceil(size.width()), math.ceil(size.height()))
     picture.setDevicePixelRatio(pixel_ratio)
     picture.fill(Qt.GlobalColor.transparent)
-    svg = drawn.stringProperty(_SVG).replace("currentColor", drawn.foreground().color().name())
+    ink = drawn.foreground().color()
+    svg = _COLOUR.sub(lambda match: _legible(match[0], ink).name(), drawn.stringProperty(_SVG))
     with QPainter(picture) as painter:
         QSvgRenderer(svg.encode()).render(painter, drawn.property(_DRAWN))
     return picture
+
+
+def _legible(name: str, ink: QColor) -> QColor:
+    """A formula's colours were chosen for white paper, so the dark ones are lightened where the text is light."""
+    chosen = QColor(name)
+    if name in ("currentColor", "black") or not chosen.isValid():
+        return ink
+    if ink.lightnessF() > 0.5 and qGray(chosen.rgb()) < _DARK_GRAY:
+        return QColor.fromHslF(chosen.hslHueF(), chosen.hslSaturationF(), _LIGHTENED)
+    return chosen
 
 
 def _spoken_only(style: QTextCharFormat) -> QTextCharFormat:
