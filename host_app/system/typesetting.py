@@ -8,7 +8,7 @@ from host_app.system.worker_process import WorkerProcess
 
 
 class Typeset(NamedTuple):
-    """A formula as outlines in `currentColor`. Its measures are in units of the font's size."""
+    """A formula as a drawing in `currentColor`. Its measures are in units of the font's size."""
 
     svg: str
     width: float

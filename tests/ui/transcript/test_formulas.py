@@ -1,11 +1,15 @@
 import asyncio
+import re
 
 import psutil
 import pytest
-from PySide6.QtGui import QAccessible
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QAccessible, qGray
 from PySide6.QtWidgets import QApplication
 
+from host_app.commands.builtins import Builtin
 from host_app.domain.conversation import Reply
+from host_app.system import worker_jobs
 from host_app.system.typesetting import Typesetter
 from host_app.system.worker_process import WorkerFailed, WorkerProcess
 from host_app.ui.transcript.markdown import formulas
@@ -89,3 +93,69 @@ def test_a_formula_is_in_its_first_frame_if_the_worker_is_in_time_and_otherwise_
     view.draw()
     assert view.toPlainText().count("\ufffc") == drawn_at_once
     until(lambda: app.shown.count("\ufffc") == 3)
+
+
+def shapes(tex):
+    """The drawing, without the names that mathra derives from the source."""
+    return re.sub(r"mathra-\w+-", "", worker_jobs.typeset(tex, True)[0])
+
+
+@pytest.mark.parametrize(
+    ("tex", "same"),
+    [
+        ("a,\ne^x +\to", "a, e^x + o"),
+        (r"x \in \R^n, \sgn x", r"x \in \mathbb{R}^n, \operatorname{sgn} x"),
+        (r"\begin{matrix}Q\\R\end{matrix}", r"\begin{matrix}Q \\ R\end{matrix}"),
+        (r"\newcommand{\R}{x}\R", "x"),
+        (r"5\,\text{N\cdotp m}", r"5\,\text{N· m}"),
+        (r"\alpha\epsilon_\phi", r"\alpha 𝜖_𝜙"),
+        (r"\boldsymbol{\epsilon} \bm\phi \boldsymbol{\mu}", r"𝝐 𝝓 \bm{\mu}"),
+    ],
+)
+def test_what_models_write_is_drawn_as_they_mean_it(tex, same):
+    assert shapes(tex) == shapes(same)
+
+
+@pytest.mark.parametrize(
+    ("tex", "characters"),
+    [
+        (r"v = \frac{\text{路程}}{\Delta时}", "路程时"),
+        (r"\ce{C + O2 ->[点燃] CO2}", "点燃"),
+        (r"Ⓐ \text{はい、속}", "はい、속"),
+    ],
+)
+def test_characters_that_the_formulas_font_lacks_become_text(tex, characters):
+    assert sorted(re.findall(r">(.)</text>", shapes(tex))) == sorted(characters)
+
+
+@pytest.mark.parametrize("text", ["سلام", "a\u3164", "".join(map(chr, range(0x4E00, 0x4F00)))], ids=range(3))
+def test_joined_hidden_or_too_many_missing_characters_leave_the_source(text):
+    assert worker_jobs.typeset(rf"\text{{{text}}}", True) is None
+
+
+def lightnesses(app, source):
+    """Returns the lightness of each pixel of a reply's one formula."""
+    view = show(app, source)
+    until(lambda: "\ufffc" in app.shown)
+    formula = view.document().find("\ufffc")
+    right = view.cursorRect(formula)
+    formula.setPosition(formula.selectionStart())
+    area = view.cursorRect(formula).united(right).adjusted(2, 0, -2, 0)
+    picture = app.window.grab(area.translated(view.viewport().mapTo(app.window, QPoint()))).toImage()
+    return [qGray(picture.pixel(x, y)) for x in range(picture.width()) for y in range(picture.height())]
+
+
+def test_chinese_text_in_a_formula_is_painted(launch):
+    assert min(lightnesses(launch(), r"$\text{速度}$")) < 128
+
+
+@pytest.mark.parametrize("tex", [r"\blacksquare", r"\color{black}\blacksquare", r"\color{blue}\blacksquare"])
+def test_a_formula_is_legible_after_a_change_to_the_dark_theme(launch, tex):
+    app = launch()
+    app.workspace.run_builtin(Builtin.LIGHT)
+    assert min(lightnesses(app, f"${tex}$")) < 60
+    app.workspace.run_builtin(Builtin.DARK)
+    app.idle()
+    shades = lightnesses(app, f"${tex}$")
+    assert min(shades) < 60
+    assert max(shades) > 120
