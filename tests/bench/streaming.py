@@ -23,6 +23,10 @@ def paced(head, text, clock):
     return [head, *(step for at in range(0, len(text), 4) for step in (pace, text[at : at + 4]))]
 
 
+def seconds_of_children(process):
+    return sum(sum(child.cpu_times()[:2]) for child in process.children())
+
+
 def run(report, options):
     content = Content(options.seed)
     cases = (
@@ -42,7 +46,9 @@ def run(report, options):
                 with Stalls(desktop.find("Slashdesk")) as stalls:
                     desktop.press("Return")
                     wait(lambda clock=clock: len(clock) > 600)
+                before = seconds_of_children(process)
                 share = busy_share(process, SECONDS)
+                worker_share = 100 * (seconds_of_children(process) - before) / SECONDS
                 assert desktop.painted(TRANSCRIPT, lambda: None, quiet=0, patience=1), "the reply has stopped"
-        report.add(f"streaming, {what}", share, 15, "% of a core")
+        report.add(f"streaming, {what}", share, 15, "% of a core", beside=f"and {worker_share:.1f}% in the worker")
         report.add(f"longest stall from Enter into the stream, {what}", stalls.longest, 50)
