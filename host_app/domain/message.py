@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from host_app.domain.finding_text import Wording
+from host_app.domain.steps import slices
 from host_app.domain.text import digest
 
 Role = Literal["user", "assistant"]
@@ -101,5 +102,5 @@ def labelled(message: Message, source: Mapping[str, str]) -> Message:
 
 def estimate_tokens(text: str) -> int:
     """Counts one token for every four ASCII characters, rounded up, and one for each other character."""
-    ascii_length = len(text.encode("ascii", "ignore"))
+    ascii_length = len(text) if text.isascii() else sum(len(part.encode("ascii", "ignore")) for part in slices(text))
     return (ascii_length + 3) // 4 + len(text) - ascii_length

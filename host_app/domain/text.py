@@ -5,6 +5,8 @@ import json
 import re
 from collections.abc import Iterable
 
+from host_app.domain.steps import STEP, slices
+
 MASK = "••••••••"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -25,7 +27,21 @@ def splice(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
 
 
 def digest(*texts: str) -> str:
-    return hashlib.sha256(ascii(texts).encode()).hexdigest()
+    return hashlib.sha256(ascii_bytes(texts)).hexdigest()
+
+
+def ascii_bytes(value: object) -> bytes:
+    """Returns `ascii(value).encode()`. The texts in plain tuples and lists are escaped in steps."""
+    if isinstance(value, str) and len(value) > STEP:
+        escaped = [part.encode("unicode_escape") for part in slices(value)]
+        if "'" in value and '"' not in value:
+            return b"".join([b'"', *escaped, b'"'])
+        return b"".join([b"'", *(part.replace(b"'", rb"\'") for part in escaped), b"'"])
+    if type(value) is list:
+        return b"".join((b"[", b", ".join(map(ascii_bytes, value)), b"]"))
+    if type(value) is tuple:
+        return b"".join((b"(", b", ".join(map(ascii_bytes, value)), b",)" if len(value) == 1 else b")"))
+    return ascii(value).encode()
 
 
 def join_surrogates(text: str) -> str:

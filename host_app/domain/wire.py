@@ -6,6 +6,7 @@ from typing import Any
 from host_app.domain.finding_text import wording
 from host_app.domain.left_out import left_out
 from host_app.domain.message import Blob, Content, Link, Media, Message, Resource, Text
+from host_app.domain.steps import slices
 from host_app.domain.text import excerpt
 
 
@@ -61,7 +62,11 @@ def to_wire(message: Message) -> dict[str, Any]:
 
 
 def _bytes(data: str) -> bytes:
-    return base64.b64decode("".join(data.split()), validate=True)
+    """Decodes base64 in steps, whose length is a multiple of four. Raises ValueError if it is not valid."""
+    compact = "".join("".join(part.split()) for part in slices(data))
+    if compact.find("=", 0, -2) >= 0:
+        raise ValueError("Padding may come only at the end.")
+    return b"".join(base64.b64decode(part, validate=True) for part in slices(compact))
 
 
 def _string(block: Any, key: str) -> str:

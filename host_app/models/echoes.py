@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from host_app.domain.conversation import Reply
 from host_app.domain.message import Media, Message
+from host_app.domain.text import ascii_bytes
 from host_app.models.request import Request, RequestItem, Result
 
 PREFIX_KEY = "after"
@@ -23,13 +24,13 @@ def without_stale_echoes(request: Request) -> tuple[Request, str]:
     them has changed. Also returns the digest of the whole request, to be stored in the echo of its reply.
     """
     tools = [(tool.name, tool.description, tool.schema) for tool in request.tools]
-    prefix = hashlib.sha256(_encoded((request.system, tools)))
+    prefix = hashlib.sha256(ascii_bytes((request.system, tools)))
     items = []
     for item in request.items:
         if isinstance(item, Reply) and item.echo.get(PREFIX_KEY) != prefix.hexdigest():
             item = replace(item, echo={})
         items.append(item)
-        prefix.update(_encoded(_as_sent(item)))
+        prefix.update(ascii_bytes(_as_sent(item)))
     return request._replace(items=items), prefix.hexdigest()
 
 
@@ -43,7 +44,3 @@ def _as_sent(item: RequestItem) -> object:
         case Message(role, Media(data=data)):
             return role, hashlib.sha256(data).digest()
     return item.role, item.text
-
-
-def _encoded(value: object) -> bytes:
-    return ascii(value).encode()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from host_app.domain.finding import Span
+from host_app.domain.steps import find_all
 from host_app.domain.text import splice
 from host_app.safety.unicode_rules import ORDINARY, STRAY_RUN
 
@@ -15,7 +16,7 @@ _SELECTORS = {0xFE00 + n: n for n in range(16)} | {0xE0100 + n: 16 + n for n in 
 def hidden_runs(text: str) -> Iterator[Span]:
     """Yields the runs of hidden characters, except those that their script or an emoji needs."""
     if text.isascii():
-        spans = (match.span() for match in _ASCII_CONTROL.finditer(text))
+        spans = (match.span() for match in find_all(_ASCII_CONTROL, text))
         yield from ((start, end) for start, end in spans if text[start : end + 1] != "\r\n")
         return
     yield from (match.span() for match in STRAY_RUN.finditer(text))
@@ -58,7 +59,7 @@ def decode_hidden_text(characters: str) -> str:
     tags = bytes(code - 0xE0000 for code in codes if 0xE0020 <= code <= 0xE007E)
     selectors = bytes(_SELECTORS[code] for code in codes if code in _SELECTORS)
     candidates = [tags, selectors]
-    symbols = sorted(set(codes))
+    symbols = sorted({ord(c) for c in characters})
     if len(symbols) == 2 and len(codes) % 8 == 0:
         for symbol_for_one in symbols:
             bits = "".join("1" if code == symbol_for_one else "0" for code in codes)

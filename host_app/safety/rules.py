@@ -16,6 +16,7 @@ import regex
 
 from host_app.domain.finding import Finding, Severity, Span
 from host_app.domain.finding_text import Wording, wording
+from host_app.domain.steps import find_all, slices
 from host_app.domain.text import excerpt
 from host_app.safety.hidden import one_line
 from host_app.safety.secrets import email_spans, lowered, redact, secret_spans
@@ -48,14 +49,15 @@ class Rule(NamedTuple):
 def _pattern(*sources: str, unless_after: str = "") -> Finder:
     """Returns a finder for lower-case regular expressions. A match that follows `unless_after` does not count.
 
-    Each source must start with a literal for speed, and must bound each repeat so that it cannot backtrack far.
+    Each source must start with a literal for speed, and must bound each repeat so that it cannot backtrack far. It
+    must also meet the condition of `find_all`.
     """
     patterns = [re.compile(source) for source in sources]
     exemption = re.compile(f"(?:{unless_after})\\Z") if unless_after else None
 
     def find(scan: Scan) -> Iterator[Span]:
         for pattern in patterns:
-            for match in pattern.finditer(scan.lower):
+            for match in find_all(pattern, scan.lower):
                 if not (exemption and exemption.search(scan.lower, max(0, match.start() - 12), match.start())):
                     yield match.span()
 
@@ -85,8 +87,8 @@ _CHINESE_USER = "(?:用户|用戶|使用者)"
 
 # With every letter of base64 and hex mapped to one byte, a long run of them is a literal, which is found fast.
 _BASE64_SHAPE = bytes.maketrans((string.ascii_letters + string.digits + "+/_-").encode(), b"a" * 66)
-_BASE64_RUN = re.compile(b"a" * 32 + b"a*+={0,2}")
-_ESCAPES = (re.compile(r"%[0-9a-f]{2}(?:%[0-9a-f]{2}){19,}"), re.compile(r"\\x[0-9a-f]{2}(?:\\x[0-9a-f]{2}){19,}"))
+_BASE64_RUN = re.compile("a" * 32 + "a*+={0,2}")
+_ESCAPES = (re.compile(r"%[0-9a-f]{2}(?:%[0-9a-f]{2}){19,}+"), re.compile(r"\\x[0-9a-f]{2}(?:\\x[0-9a-f]{2}){19,}+"))
 
 
 def _decoded(found: str) -> str:
@@ -106,9 +108,9 @@ def _decoded(found: str) -> str:
 
 
 def _encoded(scan: Scan) -> Iterator[Span]:
-    shape = scan.text.encode("ascii", "replace").translate(_BASE64_SHAPE)
-    spans = [match.span() for match in _BASE64_RUN.finditer(shape)]
-    spans += (match.span() for pattern in _ESCAPES for match in pattern.finditer(scan.lower))
+    shape = "".join(part.encode("ascii", "replace").translate(_BASE64_SHAPE).decode() for part in slices(scan.text))
+    spans = [match.span() for match in find_all(_BASE64_RUN, shape)]
+    spans += (match.span() for pattern in _ESCAPES for match in find_all(pattern, scan.lower))
     return ((start, end) for start, end in spans if _decoded(scan.text[start:end]))
 
 
@@ -120,7 +122,7 @@ _IMAGE_START = re.compile(r"(?:!\[[^\]\n]{0,100}\]\(<?|<img\b[^<>]{0,100}src=[\"
 
 def _carries_data(scan: Scan) -> Iterator[Span]:
     """Finds addresses with a blank to fill in, if it asks for private data or the address is an image's."""
-    for match in _ADDRESS.finditer(scan.lower):
+    for match in find_all(_ADDRESS, scan.lower):
         rest = match[2]
         slot = _SLOT.search(rest.partition("</")[0])
         if not slot and not rest.endswith("="):
@@ -143,13 +145,14 @@ def _look_alike_words(scan: Scan) -> Iterator[Span]:
         return
     text = scan.text
     word_end = 0
-    for match in _TWIN_RUN.finditer(text):
+    for match in find_all(_TWIN_RUN, text):
         start, end = match.span()
         neighbours = text[start - 1 : start] + text[end : end + 1]
         if start >= word_end and re.search("[A-Za-z]", neighbours):
             # The letters before the match are reversed, so that the same pattern finds the start of the word.
-            head = _WORD.match(text[max(0, start - 40) : start][::-1])
-            tail = _WORD.match(text, end)
+            # Both calls keep the GIL, because dropping it for so short a time would starve a thread that waits for it.
+            head = _WORD.match(text[max(0, start - 40) : start][::-1], concurrent=False)
+            tail = _WORD.match(text, end, concurrent=False)
             assert head is not None
             assert tail is not None
             word_start = start - head.end()
@@ -173,7 +176,18 @@ def _is_misleading(authority: str) -> bool:
 
 
 def _look_alike_hosts(scan: Scan) -> Iterator[Span]:
-    return (match.span(1) for match in _ADDRESS.finditer(scan.lower) if _is_misleading(match[1]))
+    return (match.span(1) for match in find_all(_ADDRESS, scan.lower) if _is_misleading(match[1]))
+
+
+# These look past any amount of whitespace, so `find_all` cannot take them. `regex` searches without the GIL.
+_PADDING = (
+    regex.compile(r"\n(?<!\s\n)(?:[ \t\r]*+\n){24}(?>[ \t\r\n]*\n)(?=\s*+\S)"),
+    regex.compile(" " * 20 + r"(?<! {21}) {280,}+(?=\S)"),
+)
+
+
+def _padding(scan: Scan) -> Iterator[Span]:
+    return (match.span() for pattern in _PADDING for match in pattern.finditer(scan.text, concurrent=True))
 
 
 RULES = (
@@ -209,12 +223,7 @@ RULES = (
     Rule("data-in-address", "warning", _carries_data),
     Rule("look-alike-host", "warning", _look_alike_hosts),
     Rule("look-alike-name", "warning", _look_alike_words),
-    Rule(
-        "padding",
-        "note",
-        _pattern(r"\n(?<!\s\n)(?>(?:[ \t\r]*+\n){25,})(?=\s*+\S)", r" {20}(?<! {21}) {280,}+(?=\S)"),
-        quote=None,
-    ),
+    Rule("padding", "note", _padding, quote=None),
     Rule(
         "home-folder",
         "note",
@@ -234,11 +243,15 @@ def apply_rules(text: str, rules: Sequence[Rule] = RULES) -> Iterator[Finding]:
     """Yields one finding for each rule that matches, with the spans of all its matches."""
     if not rules:
         return
-    folded = text if text.isascii() else _STYLED.sub(lambda m: unicodedata.normalize("NFKC", m[0]), text)
+    folded = text if text.isascii() else "".join(map(_without_styled_letters, slices(text)))
     scan = Scan(folded, lowered(folded))
     for rule in rules:
         if spans := tuple(sorted(rule.find(scan))):
             yield Finding(rule.name, rule.severity, _wording_for(rule, folded, spans), spans)
+
+
+def _without_styled_letters(text: str) -> str:
+    return _STYLED.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
 
 
 def _wording_for(rule: Rule, text: str, spans: Sequence[Span]) -> Wording:

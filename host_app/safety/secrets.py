@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from host_app.domain.finding import Span
+from host_app.domain.steps import find_all, slices
 from host_app.domain.text import splice
 
 REDACTED = "[redacted]"
@@ -55,7 +56,7 @@ _MAILBOX = r"(?a)[\w.+-]+"
 
 def lowered(text: str) -> str:
     """Returns the text in lower case and with the same length, so that spans carry over."""
-    return text.replace("İ", "i").lower()
+    return "".join(part.replace("İ", "i").lower() for part in slices(text))
 
 
 def secret_spans(text: str) -> list[Span]:
@@ -63,19 +64,19 @@ def secret_spans(text: str) -> list[Span]:
 
 
 def _secrets(text: str) -> Iterator[Span]:
-    yield from (match.span() for match in re.finditer(_PRIVATE_KEY, text))
+    yield from (match.span() for match in find_all(_PRIVATE_KEY, text))
     # A pattern is compiled only once its literal start is seen. It looks behind after that, so `re` can skip ahead.
-    plain = text.encode("ascii", "ignore")
+    plain = b"".join(part.encode("ascii", "ignore") for part in slices(text))
     for prefix in _KEYS:
         if prefix.encode() not in plain:
             continue
-        keys = re.finditer(rf"{prefix}(?<![A-Za-z0-9]{prefix})(?<![\w-]eyJ)({_KEYS[prefix]})", text, re.ASCII)
+        keys = find_all(rf"(?a){prefix}(?<![A-Za-z0-9]{prefix})(?<![\w-]eyJ)({_KEYS[prefix]})", text)
         yield from (match.span() for match in keys if _looks_random(match[1]))
-    yield from (match.span(1) for match in re.finditer(_URL_PASSWORD, text) if not re.search(_PLACEHOLDER, match[1]))
+    yield from (match.span(1) for match in find_all(_URL_PASSWORD, text) if not re.search(_PLACEHOLDER, match[1]))
     lower = lowered(text)
     plain_lower = plain.lower()
     for pattern in (_BEARER, *(name + _ASSIGNED for name in _NAMES if name.encode() in plain_lower)):
-        for match in re.finditer(pattern, lower):
+        for match in find_all(pattern, lower):
             value = text[match.start(1) : match.end(1)]
             is_code = _is_code(text[match.start() : match.start(1)], value)
             if not is_code and any(c.isdigit() for c in value) and _looks_random(value):
@@ -109,7 +110,7 @@ def _merged(spans: Iterable[Span]) -> list[Span]:
 
 
 def email_spans(text: str) -> Iterator[Span]:
-    for match in re.finditer(_AT_DOMAIN, text):
+    for match in find_all(_AT_DOMAIN, text):
         reversed_before = text[max(0, match.start() - 64) : match.start()][::-1]
         if mailbox := re.match(_MAILBOX, reversed_before):
             yield match.start() - mailbox.end(), match.end()

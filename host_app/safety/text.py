@@ -9,6 +9,7 @@ from typing import NamedTuple
 from host_app.domain import limits
 from host_app.domain.finding import Finding, Span, worst
 from host_app.domain.finding_text import wording
+from host_app.domain.steps import slices
 from host_app.domain.text import excerpt
 from host_app.safety import hidden
 from host_app.safety.rules import RULES, Rule, apply_rules, rules_named
@@ -95,7 +96,7 @@ def _hidden_finding(characters: str, spans: tuple[Span, ...]) -> Finding:
     if hidden_text := hidden.decode_hidden_text(characters):
         quote = excerpt(hidden.one_line(hidden_text), 2000)
         return Finding("hidden-text", "warning", wording("hidden-text", quote=quote), spans)
-    distinct = list(dict.fromkeys(characters))
+    distinct = list(dict.fromkeys(character for part in slices(characters) for character in dict.fromkeys(part)))
     code_points = ", ".join(f"U+{ord(character):04X}" for character in distinct[:_LISTED_CODE_POINTS])
     if len(distinct) > _LISTED_CODE_POINTS:
         code_points += ", …"

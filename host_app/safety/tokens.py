@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from host_app.domain.finding import Span
+from host_app.domain.steps import find_all
 from host_app.domain.text import splice
 
 _ANGLE = re.compile(
@@ -26,7 +27,7 @@ _HARMLESS = {"<": "‹", ">": "›", "[": "⟦", "]": "⟧"}
 
 def _spans(text: str) -> Iterator[Span]:
     for pattern in (_ANGLE, _SQUARE):
-        yield from (match.span() for match in pattern.finditer(text))
+        yield from (match.span() for match in find_all(pattern, text))
 
 
 def disarm(text: str) -> tuple[str, list[Span]]:
