@@ -11,7 +11,6 @@ from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import ModelError
 from host_app.domain.translation import tr, tr_plural
 from host_app.models.echoes import without_echoes, without_stale_echoes
-from host_app.models.encoding import encode_body
 from host_app.models.failures import IN_STREAM, Refusal
 from host_app.models.http import client_for
 from host_app.models.images import with_fitting_images
@@ -21,6 +20,7 @@ from host_app.models.request import Request
 from host_app.models.stream.events import DONE, read_events
 from host_app.models.stream.pacing import paced_body, read_json_or_text
 from host_app.models.stream.reply_builder import ReplyBuilder
+from host_app.system import json_steps
 
 _BUSY_RETRIES = 2
 _BUSY_STATUSES = (429, 503, 529)
@@ -72,7 +72,7 @@ def _encode(endpoint: Endpoint, request: Request, builder: ReplyBuilder, quirks:
         request = without_echoes(request)
     if adapter.binds_echo_to_request:
         request, builder.request_digest = without_stale_echoes(request)
-    return encode_body(adapter.request_body(endpoint, request, quirks))
+    return json_steps.dumps(adapter.request_body(endpoint, request, quirks))
 
 
 def _retry_delay(refusal: Refusal) -> float | None:

@@ -1,6 +1,5 @@
 """Checks a tool's result against the output schema that its server listed."""
 
-import json
 from typing import Any
 
 import anyio
@@ -8,6 +7,7 @@ import anyio
 from host_app.domain import limits
 from host_app.domain.errors import ResultRefused
 from host_app.domain.translation import tr
+from host_app.system import json_steps
 from host_app.system.frozen import environment_without_keys, own_command
 
 
@@ -29,7 +29,7 @@ async def _check_in_child_process(schema: str, value: object) -> str:
     A thread would not do: a pattern can hold the GIL for ever, and the validator would stay in memory.
     """
     seconds = limits.SCHEMA_SECONDS
-    job = f"{seconds}\n{schema}\n{json.dumps(value)}\n".encode()
+    job = b"".join((f"{seconds}\n{schema}\n".encode(), json_steps.dumps(value), b"\n"))
     env = environment_without_keys()
     command = own_command("check-result")
     try:

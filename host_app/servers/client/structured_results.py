@@ -1,7 +1,8 @@
 """Decides whether a tool's structured result says more than its text, so that a model gets the data once."""
 
-import json
 from collections.abc import Sequence
+
+from host_app.system import json_steps
 
 
 def is_repeated_in(structured: object, texts: Sequence[str]) -> bool:
@@ -19,6 +20,6 @@ def is_repeated_in(structured: object, texts: Sequence[str]) -> bool:
 
 def _parsed(text: str) -> object:
     try:
-        return json.loads(text)
+        return json_steps.loads(text)
     except ValueError, RecursionError:
         return text

@@ -20,6 +20,7 @@ from host_app.domain.message import Media, Message, Role
 from host_app.domain.translation import tr, tr_in
 from host_app.store.db.entry_json import to_json
 from host_app.store.db.history import History, branch_to
+from host_app.system import json_steps
 
 FORMAT = "slashdesk"
 VERSION = 1
@@ -85,7 +86,7 @@ def _entries_json(history: History, conversation_id: int) -> Iterator[str]:
     separator = ""
     for stored in history.every_branch(conversation_id):
         position = {"id": stored.id, "parent": stored.parent, "created": stored.created}
-        yield f"{separator}\n  {json.dumps(position | to_json(stored.entry, for_export=True))}"
+        yield f"{separator}\n  {json_steps.dumps(position | to_json(stored.entry, for_export=True)).decode()}"
         separator = ","
 
 

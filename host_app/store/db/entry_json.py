@@ -20,6 +20,7 @@ from host_app.domain.finding import findings_from_json, stored_findings_json
 from host_app.domain.translation import tr
 from host_app.domain.wire import message_from, to_wire
 from host_app.store.db.database import UnreadableRow
+from host_app.system import json_steps
 
 KINDS: dict[str, type[ChatEntry]] = {
     "typed": Typed,
@@ -80,7 +81,7 @@ def from_json(data: dict[str, Any]) -> ChatEntry:
 
 def from_body(body: str) -> ChatEntry:
     with _reading_row():
-        return from_json(json.loads(body))
+        return from_json(json_steps.loads(body))
 
 
 def options_from(column: str) -> ChatOptions:

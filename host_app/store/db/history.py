@@ -23,6 +23,7 @@ from host_app.domain.conversation import (
 from host_app.store.db.database import Database
 from host_app.store.db.entry_json import LOST, from_body, options_from, to_json
 from host_app.store.db.media import store_media, with_media, without_media
+from host_app.system import json_steps
 
 _ENTRIES_PER_QUERY = 200
 
@@ -310,7 +311,7 @@ def insert_entry(
     is_final = not is_under_way(entry)
     (key,) = db.execute(
         "INSERT INTO entries (parent, tokens, server, origin, unreviewed, conversation, created, is_final, body)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, CAST(? AS TEXT)) RETURNING id",
         (parent, tokens, server, origin, unreviewed, conversation, created, is_final, _body(entry)),
     ).fetchone()
     _write_related_rows(db, key, entry)
@@ -328,7 +329,7 @@ def _origin(entry: ChatEntry, *, is_imported: bool) -> Origin:
 def _update_entry(db: sqlite3.Connection, key: int, entry: ChatEntry) -> None:
     """A final entry never changes, so the search index cannot fall out of step with it."""
     changed = db.execute(
-        "UPDATE entries SET body = ?, tokens = ?, server = ?, is_final = ? WHERE id = ? AND NOT is_final",
+        "UPDATE entries SET body = CAST(? AS TEXT), tokens = ?, server = ?, is_final = ? WHERE id = ? AND NOT is_final",
         (_body(entry), tokens_of(entry), _server(entry), not is_under_way(entry), key),
     )
     if changed.rowcount:
@@ -342,8 +343,9 @@ def _write_related_rows(db: sqlite3.Connection, key: int, entry: ChatEntry) -> N
         db.execute("INSERT INTO unindexed VALUES (?)", (key,))
 
 
-def _body(entry: ChatEntry) -> str:
-    return json.dumps(to_json(without_media(entry)))
+def _body(entry: ChatEntry) -> bytes:
+    """SQLite casts it to text, which spares a copy that would hold the GIL."""
+    return json_steps.dumps(to_json(without_media(entry)))
 
 
 def _server(entry: ChatEntry) -> str:

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from host_app.domain.conversation import Reply, ToolCall, ToolUse, Typed
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.message import Message, Text, estimate_tokens
-from host_app.models.encoding import encode_body
 from host_app.models.registry import ADAPTERS
 from host_app.models.request import Request
 from host_app.session.chat.build_request import as_sent, ends_in_own_turn, request_items
 from host_app.session.chat.summarising import first_kept, split_text
 from host_app.store.db.history import Node
+from host_app.system import json_steps
 from tests.support.providers import anthropic_refusal, openai_refusal
 
 CALL = ToolCall("same", "t", "{}")
@@ -37,7 +37,7 @@ def test_whatever_is_left_out_the_request_is_valid_and_lacks_it(api, refusal):
         items, _ = request_items(as_sent(path, CHAT, left_out), endpoint)
         if ends_in_own_turn(items):
             items.append(Message("user", Text("Continue.")))
-        sent = encode_body(ADAPTERS[api].request_body(endpoint, Request("", items), frozenset())).decode()
+        sent = json_steps.dumps(ADAPTERS[api].request_body(endpoint, Request("", items), frozenset())).decode()
         assert refusal(json.loads(sent)) == ""
         missing = left_out | {number + 1 for number in left_out & {1, 3}}
         assert [word for word in WORDS if word not in sent] == [WORDS[number] for number in sorted(missing)]
