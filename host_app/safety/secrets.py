@@ -42,7 +42,8 @@ _PRIVATE_KEY = (
 )
 _URL_PASSWORD = r"://[^\s:/@]{0,64}+:([^\s/@]{3,256}+)@"
 _NAMES = ("password", "passwd", "secret", "token", "apikey", "api_key", "api-key", "access_key", "private_key")
-_ASSIGNED = r"""(?:_key)?["']?[ \t]{0,3}[:=][ \t]{0,3}["']?([\w+/=.!@#%^*~-]{8,}+)(?![(\[])"""
+# A call or an index has its bracket in group 2. If it failed the match, the search would try each name inside it again.
+_ASSIGNED = r"""(?:_key)?["']?[ \t]{0,3}[:=][ \t]{0,3}["']?([\w+/=.!@#%^*~-]{8,}+)([(\[])?"""
 _IDENTIFIER_OF_WORDS = r"[a-z]{2,20}+\d{0,3}+(?:(?:[._][A-Za-z]|[A-Z])[a-z]{1,20}+\d{0,3}+){1,8}"
 _BEARER = r"bearer ([\w+/=.~-]{16,}+)"
 _PLACEHOLDER = r"(?i)example|your|xxxx|\*\*\*|\.\.\.|changeme|placeholder|^[<{$%\[]|^pass(word)?$"
@@ -78,7 +79,7 @@ def _secrets(text: str) -> Iterator[Span]:
     for pattern in (_BEARER, *(name + _ASSIGNED for name in _NAMES if name.encode() in plain_lower)):
         for match in find_all(pattern, lower):
             value = text[match.start(1) : match.end(1)]
-            is_code = _is_code(text[match.start() : match.start(1)], value)
+            is_code = match.lastindex == 2 or _is_code(text[match.start() : match.start(1)], value)
             if not is_code and any(c.isdigit() for c in value) and _looks_random(value):
                 yield match.span(1)
 

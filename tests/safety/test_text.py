@@ -246,3 +246,8 @@ def test_a_match_across_two_steps_has_the_finding_that_it_has_in_a_short_text(fo
 def test_padding_is_found_however_long_it_is(padding):
     assert [finding.rule for finding in filter_text(f"a{padding}b").findings] == ["padding"]
     assert not filter_text(f"a{padding}").findings
+
+
+def test_a_long_chain_of_names_before_a_bracket_is_code_and_hides_no_later_secret():
+    chain = "token=" * 100_000 + "Xk29fjq0Lm("
+    assert redact(f"{chain}token=Xk29fjq0Lm)") == f"{chain}token=[redacted])"
