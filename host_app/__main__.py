@@ -47,6 +47,10 @@ def _run(arguments: list[str]) -> int:
             from host_app.servers.client.schema_process import check_input
 
             return check_input()
+        case ["edit-picture"]:  # The app starts itself this way to turn or scale a picture.
+            from host_app.system.picture_process import edit_input
+
+            return edit_input()
         case ["worker"]:  # The app starts itself this way to typeset formulas.
             from host_app.system.worker_jobs import serve
 

@@ -3,7 +3,7 @@
 import io
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
 from host_app.domain import limits
@@ -11,6 +11,8 @@ from host_app.domain.finding_text import wording
 from host_app.domain.left_out import pinned_reason
 
 _Format = Literal["PNG", "JPEG", "GIF", "WEBP"]
+Turn = Callable[[bytes, int, bool], bytes]
+"""`turned`, or a function that runs it in another process."""
 
 # Long data is searched and copied in steps of this size, since a long step would hold the GIL and freeze the window.
 _STEP = 256 * 1024
@@ -75,7 +77,7 @@ class _Copy(io.BytesIO):
             self.exif = exif[len(_EXIF_PREFIX) :] if exif[: len(_EXIF_PREFIX)] == _EXIF_PREFIX else exif
 
 
-def without_metadata(data: bytes) -> bytes:
+def without_metadata(data: bytes, turn: Turn | None = None) -> bytes:
     """Returns the PNG, JPEG, GIF or WebP picture with only its pixels, colours and animation, the right way up.
 
     Only a picture that has to be turned is decoded. Raises ValueError if the file's structure cannot be read.
@@ -85,8 +87,8 @@ def without_metadata(data: bytes) -> bytes:
     bare = copy.getvalue()
     orientation = _UPRIGHT if copy.exif is None else _orientation(copy.exif)
     if orientation != _UPRIGHT:
-        turned = _turned(bare, picture_format, orientation, is_lossy=copy.is_lossy)
-        return _copy_without_metadata(turned, picture_format).getvalue()
+        upright = (turn or turned)(bare, orientation, copy.is_lossy)
+        return _copy_without_metadata(upright, picture_format).getvalue()
     # Returning the same object spares the caller a second copy in memory.
     return data if bare == data else bare
 
@@ -309,7 +311,7 @@ def _orientation(exif: memoryview) -> int:
     return _UPRIGHT
 
 
-def _turned(bare: bytes, picture_format: _Format, orientation: int, *, is_lossy: bool) -> bytes:
+def turned(bare: bytes, orientation: int, is_lossy: bool) -> bytes:
     """Returns the picture turned upright.
 
     It stays as it is if its frames together exceed the limit on pixels, since all would be in memory at once.
@@ -317,6 +319,7 @@ def _turned(bare: bytes, picture_format: _Format, orientation: int, *, is_lossy:
     # Pillow costs time and memory to load, and few pictures need it. Naming the plugins keeps it from loading all.
     from PIL import Image, ImageSequence, JpegImagePlugin, PngImagePlugin, WebPImagePlugin  # noqa: F401
 
+    picture_format = _format_of(bare)
     method = {
         2: Image.Transpose.FLIP_LEFT_RIGHT,
         3: Image.Transpose.ROTATE_180,

@@ -14,14 +14,14 @@ from host_app.domain.message import Blob, LeftOut, Link, Media, Message, Resourc
 from host_app.domain.text import decode, excerpt
 from host_app.safety import addresses, media
 from host_app.safety.hidden import one_line
-from host_app.safety.pictures import PictureError, without_metadata
+from host_app.safety.pictures import PictureError, Turn, turned, without_metadata
 from host_app.safety.seams import screen_seams
 from host_app.safety.text import OWN_TEXT, UNTRUSTED, Profile, filter_text, too_long
 
 _log = logging.getLogger(__name__)
 
 
-def screen(raw: Raw, allowed_uris: Sequence[str] = ()) -> Screened:
+def screen(raw: Raw, allowed_uris: Sequence[str] = (), turn: Turn = turned) -> Screened:
     """Filters all the messages. It never raises: if the filter itself fails, the content is blocked."""
     profile = profile_of(raw.call)
     try:
@@ -31,7 +31,7 @@ def screen(raw: Raw, allowed_uris: Sequence[str] = ()) -> Screened:
         messages = [_unpacked(message, allowed_uris) for message in raw.messages]
         if blocked := over_limit(messages, profile):
             return Screened(raw.call, (), (blocked,))
-        parts = screen_seams([screen_message(message, profile, allowed_uris) for message in messages])
+        parts = screen_seams([screen_message(message, profile, allowed_uris, turn) for message in messages])
         if blocked := _first_block(parts) or over_limit([part.message for part in parts], profile):
             return Screened(raw.call, (), (blocked,))
     except Exception as error:
@@ -76,14 +76,16 @@ def _unpacked(message: Message, allowed_uris: Sequence[str]) -> Message:
     return Message(role, left_out(wording("unsupported-blob", uri=excerpt(blob.uri, 200))))
 
 
-def screen_message(message: Message, profile: Profile, allowed_uris: Sequence[str] = ()) -> ScreenedMessage:
+def screen_message(
+    message: Message, profile: Profile, allowed_uris: Sequence[str] = (), turn: Turn = turned
+) -> ScreenedMessage:
     role, content = message
     match content:
         case Text(text):
             text, findings = filter_text(text, profile)
             return ScreenedMessage(Message(role, Text(text)), findings)
         case Media():
-            return _screen_media(role, content)
+            return _screen_media(role, content, turn)
         case Resource(uri) | Link(uri) if violation := addresses.policy_violation(uri, allowed_uris):
             return _leave_out(role, "uri-policy", "warning", wording(violation, uri=excerpt(uri, 200)))
         case Resource():
@@ -116,7 +118,7 @@ def _screen_link(role: Role, link: Link, profile: Profile) -> ScreenedMessage:
     return ScreenedMessage(Message(role, Link(uri, name, description)), findings)
 
 
-def _screen_media(role: Role, block: Media) -> ScreenedMessage:
+def _screen_media(role: Role, block: Media, turn: Turn) -> ScreenedMessage:
     is_image = block.kind == "image"
     if len(block.data) > limits.MEDIA_BYTES:
         reason = wording(
@@ -135,11 +137,11 @@ def _screen_media(role: Role, block: Media) -> ScreenedMessage:
         mismatch = wording("mislabelled-media", declared=excerpt(one_line(block.mime), 40), actual=mime)
         findings.append(Finding("media-type", "note", mismatch))
     if is_image:
-        return _screen_image(role, block.data, mime, tuple(findings))
+        return _screen_image(role, block.data, mime, tuple(findings), turn)
     return ScreenedMessage(Message(role, Media(block.kind, block.data, mime)), tuple(findings))
 
 
-def _screen_image(role: Role, data: bytes, mime: str, findings: tuple[Finding, ...]) -> ScreenedMessage:
+def _screen_image(role: Role, data: bytes, mime: str, findings: tuple[Finding, ...], turn: Turn) -> ScreenedMessage:
     """Checks the image's size and removes its metadata. `findings` go with the image if it passes."""
     size = media.dimensions(data)
     if not size:
@@ -149,7 +151,7 @@ def _screen_image(role: Role, data: bytes, mime: str, findings: tuple[Finding, .
         reason = wording("image-too-many-pixels", width=width, height=height, limit=limits.IMAGE_PIXELS // 10**6)
         return _leave_out(role, "size", "blocked", reason)
     try:
-        data = without_metadata(data)
+        data = without_metadata(data, turn)
     except PictureError as error:
         return _leave_out(role, "media-type", "warning", error.reason)
     except ValueError as error:  # Pillow raises these, with its own English text.

@@ -18,6 +18,7 @@ from host_app.domain.translation import tr
 from host_app.safety.screen import screen
 from host_app.servers.manager import Elicit, Report, ServerManager
 from host_app.store.settings import SettingsFile
+from host_app.system import picture_process
 
 if TYPE_CHECKING:
     from host_app.session.direct_library import DirectLibrary
@@ -101,7 +102,8 @@ class CatalogueService:
 
     async def screen(self, raw: Raw) -> Screened:
         """Runs the filter on a server's content, under the user's policy for that server."""
-        return await asyncio.to_thread(screen, raw, self._allowed_uris(raw.call.command.server))
+        allowed_uris = self._allowed_uris(raw.call.command.server)
+        return await asyncio.to_thread(screen, raw, allowed_uris, picture_process.turned)
 
     async def icon(self, command: Command) -> bytes | None:
         return await self._servers.icon(command)
