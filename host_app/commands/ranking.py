@@ -30,7 +30,7 @@ class Index:
         words = chain.from_iterable(listed.words for listed in lists)
         self.numbers = dict(zip(words, range(len(self)), strict=True))
         self.names = list(chain.from_iterable(listed.names for listed in lists))
-        # These are in lower case, and empty until `prepare`. A key is a command's word and title.
+        # These are in lower case, and empty until a search needs them. A key is a command's word and title.
         self._names: list[str] = []
         self._keys: list[str] = []
         self._descriptions: list[str] = []
@@ -46,13 +46,20 @@ class Index:
 
     def prepare(self) -> None:
         """Builds the lower-case texts ahead of the first search. Any thread may call it, any number of times."""
+        self._prepare_keys()
+        self._prepare_descriptions()
+
+    def _prepare_descriptions(self) -> None:
+        if len(self._descriptions) != len(self):
+            self._descriptions = [text.lower() for listed in self.lists for text in listed.descriptions]
+
+    def _prepare_keys(self) -> None:
         if len(self._names) != len(self):
             self._keys = [
                 f"{word[1:]} {title}".lower()
                 for listed in self.lists
                 for word, title in zip(listed.words, listed.titles, strict=True)
             ]
-            self._descriptions = [text.lower() for listed in self.lists for text in listed.descriptions]
             self._names = [name.lower() for name in self.names]
 
     def spelled(self, word: str) -> list[Command]:
@@ -77,7 +84,7 @@ class Index:
         used = self._numbered(recent)
         if not query:
             return Matches(self, _move_to_front(used, range(len(self))))
-        self.prepare()
+        self._prepare_keys()
         order: dict[int, None] = {}
         for tier in islice(self._tiers(query), _TIERS_WITHOUT_DESCRIPTIONS if fuzzy_only else None):
             order |= dict.fromkeys(tier)
@@ -110,6 +117,7 @@ class Index:
         yield in_key
         matches = _subsequence_pattern(query).match
         yield [n for n in candidates if matches(keys[n])]
+        self._prepare_descriptions()
         yield [n for n, text in enumerate(self._descriptions) if query in text]
 
     def _with_letters(self, query: str) -> list[int]:
