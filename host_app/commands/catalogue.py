@@ -1,16 +1,14 @@
 """Lists every command that can be typed, and finds the one that a typed word means."""
 
-import difflib
 import re
 from collections.abc import Iterable
 from functools import reduce
 from itertools import islice
-from urllib.parse import unquote
 
 from host_app.commands.builtins import BUILTINS
 from host_app.commands.ranking import Index
 from host_app.commands.syntax import Line, parse, word_end
-from host_app.domain.command import Command, word_for
+from host_app.domain.command import Command, name_from, word_for
 from host_app.domain.command_list import CommandList
 from host_app.domain.errors import UserError
 from host_app.domain.server import LIBRARY, ServerState
@@ -51,9 +49,11 @@ class Catalogue:
             return exact
         body = word[1:].replace('"', "")
         server, colon, name = body.partition(":")
-        if colon and unquote(server) in self.servers:
-            return index.spelled(word_for("resource" if word[0] == "@" else "prompt", unquote(server), unquote(name)))
-        return index.named(unquote(body)) if word[0] == "/" else []
+        if colon and name_from(server) in self.servers:
+            return index.spelled(
+                word_for("resource" if word[0] == "@" else "prompt", name_from(server), name_from(name))
+            )
+        return index.named(name_from(body)) if word[0] == "/" else []
 
     def read(self, text: str) -> Line | None:
         """Parses the command that the text starts with, or else the first resource that it mentions."""
@@ -91,11 +91,11 @@ class Catalogue:
         if found := self.meanings(word):
             names = _join_with_or(command.word for command in found[:5])
             return tr("More than one server has {word}. Type {names}.", word=word, names=names)
-        server = self.servers.get(unquote(word[1:].partition(":")[0])) if ":" in word else None
+        server = self.servers.get(name_from(word[1:].partition(":")[0])) if ":" in word else None
         if server and server.status != "ready":
             return unavailable(server)
         if library := self.servers.get(LIBRARY):
-            file_name = f"{unquote(word[1:].removeprefix(f'{LIBRARY}:'))}.md"
+            file_name = f"{name_from(word[1:].removeprefix(f'{LIBRARY}:'))}.md"
             for problem in library.problems:
                 if file_name in problem:
                     return problem
@@ -105,6 +105,8 @@ class Catalogue:
         return tr("There is no command {word}. To send it as text, start with //.", word=shown)
 
     def _similar_words(self, word: str) -> list[str]:
+        import difflib  # It would delay the first paint by 1 ms.
+
         name = word[1:].split(":", 1)[-1]
         index = self.slash_index
         close_names = difflib.get_close_matches(name, set(index.names), n=2, cutoff=0.7)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
-from urllib.parse import quote
 
 Kind = Literal["prompt", "resource", "builtin", "tool", "file", "import", "message", "summary"]
 """Only the first three can be typed. The others name further kinds of content that go through the review."""
@@ -20,12 +19,23 @@ def typable(name: str, reserved: str = "") -> str:
     """Returns the name as one word. Spaces, quotes, invisible and `reserved` characters are percent-encoded."""
     if _PLAIN.fullmatch(name) and not ("/" in reserved and "/" in name):
         return name
+    from urllib.parse import quote  # It would delay the first paint by 2 ms, and few names need it.
+
     return "".join(
         quote(c, "", errors="surrogatepass")
         if c in ' %"' or c in reserved or not c.isprintable() or _BLANK.match(c)
         else c
         for c in name
     )
+
+
+def name_from(typed: str) -> str:
+    """Decodes what `typable` encoded."""
+    if "%" not in typed:
+        return typed
+    from urllib.parse import unquote  # See `typable`.
+
+    return unquote(typed)
 
 
 def label_for(name: str) -> str:

@@ -1,10 +1,12 @@
 """What the rest of the app knows about a server, or about one that may be added."""
 
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from host_app.domain.command import label_for
 from host_app.domain.command_list import CommandList
-from host_app.domain.tool import Tool
+
+if TYPE_CHECKING:
+    from host_app.domain.tool import Tool  # Its dataclasses would delay the first paint by 1 ms.
 
 LIBRARY = "library"
 PROBLEMS_KEY = "slashdesk/problems"

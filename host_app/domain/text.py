@@ -1,6 +1,5 @@
 """Small conversions of text that several packages need."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterable
@@ -27,6 +26,8 @@ def splice(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
 
 
 def digest(*texts: str) -> str:
+    import hashlib  # Loading OpenSSL would delay the first paint by 2 ms.
+
     return hashlib.sha256(ascii_bytes(texts)).hexdigest()
 
 

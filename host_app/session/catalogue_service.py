@@ -3,11 +3,10 @@
 import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote
 
 from host_app.commands.catalogue import Catalogue
 from host_app.commands.syntax import Line, word_end
-from host_app.domain.command import Call, Command
+from host_app.domain.command import Call, Command, name_from
 from host_app.domain.errors import UserError
 from host_app.domain.event import Event
 from host_app.domain.expansion import Raw, Screened
@@ -133,4 +132,4 @@ class CatalogueService:
 def _server_name_in(text: str) -> str | None:
     """Returns the server in a line that starts with `/server:prompt`, or None if its command has no such prefix."""
     server, colon, _ = text[1 : word_end(text)].replace('"', "").partition(":")
-    return unquote(server) if colon else None
+    return name_from(server) if colon else None

@@ -8,7 +8,6 @@ from PySide6.QtGui import QFocusEvent, QImageWriter, QInputMethodEvent, QKeyEven
 
 from host_app.commands.editing import Edit
 from host_app.commands.folding import Folds
-from host_app.safety.pictures import is_whole_png
 from host_app.ui.widgets.auto_height_edit import AutoHeightEdit
 from host_app.ui.widgets.keys import ENTER
 
@@ -24,6 +23,8 @@ def attachments_in(source: QMimeData) -> list[Path | bytes]:
     """Returns the paths of the local files, or else the picture as PNG bytes."""
     if files := [Path(url.toLocalFile()) for url in source.urls() if url.isLocalFile()]:
         return list(files)
+    from host_app.safety.pictures import is_whole_png  # It would delay the first paint by 4 ms.
+
     picture = bytes(source.data("image/png").data())
     if is_whole_png(picture):
         # Encoding it again would freeze the window, and the filter removes its metadata anyway.
