@@ -89,7 +89,7 @@ def _without_long_strings(text: str) -> tuple[str, dict[str, str]]:
 
 def _read_string(text: str, position: int) -> tuple[str, int]:
     """Reads from just after an opening quote. Returns the string, and the position after its closing quote."""
-    parts = []
+    parts: list[str] = []
     while source := _without_cut_escape(text[position : position + STEP]):
         part, end = _DECODER.raw_decode(f'"{source}"')
         if end - 1 <= len(source):
