@@ -8,12 +8,13 @@ from host_app.domain.steps import STEP
 from host_app.system import json_steps
 
 LONG = "x" * (STEP + 1)
+RESTS = ("", LONG, "\\" * STEP, "😀" * (STEP // 4))
 AWKWARD = st.text(st.sampled_from('a\\"\n记😀\ud83d\ude00u:'), max_size=12)
 TEXTS = AWKWARD | st.builds(
-    lambda shift, middle, rest: "x" * (STEP - shift) + middle + rest,
+    lambda shift, middle, rest: "x" * (STEP - shift) + middle + RESTS[rest],
     st.integers(0, 30),
     AWKWARD,
-    st.sampled_from(["", LONG, "\\" * STEP, "😀" * (STEP // 4)]),
+    st.sampled_from(range(len(RESTS))),
 )
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | TEXTS,
