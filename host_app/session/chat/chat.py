@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from host_app.domain.command import Command
 from host_app.domain.conversation import (
     ChatEntry,
     ChatOptions,
@@ -25,7 +24,7 @@ from host_app.domain.event import Event
 from host_app.domain.expansion import Approved
 from host_app.domain.translation import tr
 from host_app.safety.secrets import redact, secret_spans_in
-from host_app.safety.titles import title_from
+from host_app.safety.titles import title_for_command, title_for_file, title_from
 from host_app.session.chat.branch import Branch
 from host_app.store.db.history import History, Node, branch_to
 from host_app.store.writer import BackgroundWriter
@@ -34,7 +33,7 @@ from host_app.store.writer import BackgroundWriter
 BEGIN = "Begin."
 CONTINUE = "Continue."
 
-_MAX_SUBJECT_CHARACTERS = 400
+_MAX_OPENING_FILES = 20
 _IN_TERMINAL = tr("This is running in a terminal.")
 
 
@@ -173,7 +172,7 @@ class Chat:
     async def say_next_queued(self) -> None:
         """The message joins the chat before it leaves the queue, so that a failure between the two loses nothing."""
         text = self.options.queued[0]
-        await self._add(Typed(text), text)
+        await self._add(Typed(text), title_from(text))
         self.dequeue(text)
 
     async def continue_from(self, summary: Summary, kept: Sequence[int]) -> None:
@@ -191,13 +190,13 @@ class Chat:
     async def say(self, text: str, instead_of: int | None = None) -> None:
         """Adds a message that the user typed. With `instead_of`, it starts a new branch in place of that entry."""
         self.check_idle()
-        await self._add(Typed(text), text, instead_of)
+        await self._add(Typed(text), title_from(text), instead_of)
 
     async def insert(self, approved: Approved) -> None:
         """Adds an approved prompt, resource or file. There is no other way for one to enter a conversation."""
         command = approved.call.command
         arguments = await asyncio.to_thread(_without_secrets, approved.call.values)
-        title = _title_for(command, arguments)
+        title = title_for_command(command, arguments)
         entry = Inserted(
             word=command.word,
             server=command.server,
@@ -297,9 +296,11 @@ class Chat:
         self.changed.emit()
 
     async def _add(self, entry: ChatEntry, title: str, instead_of: int | None = None) -> None:
-        """Saves the entry and then shows it. `title` is used only if the chat has none yet."""
+        """Saves the entry and then shows it. `title` is used only if the chat has no real title yet."""
         self.check_not_deleted()
-        title = self.title or title_from(title)
+        if title and self.id and not _is_file(entry) and self._is_named_after_file():
+            await self._writer.run(partial(self._history.rename, self.id, title))
+            self.title = title
         earlier_ids = self.entries.ids[:instead_of]
         parent = earlier_ids[-1] if earlier_ids else None
         options = self.options
@@ -319,6 +320,14 @@ class Chat:
         self.saved.emit()
         self.changed.emit()
 
+    def _is_named_after_file(self) -> bool:
+        """A chat that holds only files has the first one's name, until the user says what they want."""
+        if not 0 < len(self.entries) <= _MAX_OPENING_FILES:
+            return False
+        first = self.entries[0]
+        is_named = isinstance(first, Inserted) and self.title == title_for_file(first.word)
+        return is_named and all(map(_is_file, self.entries))
+
     def _attach(self, node: Node) -> None:
         self.nodes[node.id] = node
         self._children.setdefault(node.parent, []).append(node.id)
@@ -333,13 +342,8 @@ class Chat:
         self._writer.write_until_saved(("chat", self.id), partial(self._history.save_held, self.id))
 
 
-def _title_for(command: Command, values: Mapping[str, str]) -> str:
-    """Names a chat after its command and the first argument that has a value."""
-    name = command.title or command.name
-    for argument in command.arguments:
-        if subject := values.get(argument.name):
-            return f"{name}: {subject[:_MAX_SUBJECT_CHARACTERS]}"
-    return name
+def _is_file(entry: ChatEntry) -> bool:
+    return isinstance(entry, Inserted) and not entry.server
 
 
 def _is_prompt(entry: ChatEntry) -> bool:
