@@ -26,6 +26,7 @@ def sections(requirements: Path):
     yield "Libraries that come with Python", PYTHON_LIBRARIES
     files = {
         "The table of models": Path(__file__).parents[1] / "resources/models/LICENSE",
+        "The icons, from Lucide": Path(__file__).parents[1] / "resources/icons/lucide/LICENSE",
         "Python": Path(sysconfig.get_path("stdlib"), "LICENSE.txt"),
         "Python for Windows": Path(sys.base_prefix, "LICENSE.txt"),
         **{name: Path("/usr/share/common-licenses", name) for name in ("LGPL-3", "GPL-3")},
