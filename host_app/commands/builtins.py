@@ -4,7 +4,7 @@ from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from host_app.domain.command import Command
-from host_app.domain.translation import tr
+from host_app.domain.translation import tr, tr_in
 
 
 class Builtin(StrEnum):
@@ -23,6 +23,7 @@ class Builtin(StrEnum):
     QUIT = "quit"
     FIND = "find"
     SEARCH = "search"
+    SIDEBAR = "sidebar"
     ZOOM_IN = "zoom_in"
     ZOOM_OUT = "zoom_out"
     ZOOM_RESET = "zoom_reset"
@@ -31,6 +32,7 @@ class Builtin(StrEnum):
     DARK = "dark"
     FORM = "form"
     SAVE = "save"
+    BROWSE_PROMPTS = "browse_prompts"
     PROMPTS = "prompts"
     FORGET = "forget"
     SERVERS = "servers"
@@ -46,7 +48,7 @@ class Builtin(StrEnum):
 
 
 class Menu(Enum):
-    """A menu of the menu bar. The menus appear in this order."""
+    """A group of the app's menu. The groups appear in this order."""
 
     CHAT = auto()
     VIEW = auto()
@@ -56,16 +58,15 @@ class Menu(Enum):
 
     @property
     def title(self) -> str:
-        """The translated title, in which `&` marks the mnemonic."""
         return _MENU_TITLES[self]
 
 
 _MENU_TITLES = {
-    Menu.CHAT: tr("&Chat"),
-    Menu.VIEW: tr("&View"),
-    Menu.PROMPTS: tr("&Prompts"),
-    Menu.MODEL: tr("&Model"),
-    Menu.HELP: tr("&Help"),
+    Menu.CHAT: tr_in("menu", "Chat"),
+    Menu.VIEW: tr_in("menu", "View"),
+    Menu.PROMPTS: tr_in("menu", "Prompts"),
+    Menu.MODEL: tr_in("menu", "Model"),
+    Menu.HELP: tr_in("menu", "Help"),
 }
 
 
@@ -83,6 +84,10 @@ class BuiltinInfo(NamedTuple):
     """Whether the menu has a separator above this command."""
 
     @property
+    def main_shortcut(self) -> str:
+        return self.shortcut.partition(" ")[0]
+
+    @property
     def command(self) -> Command:
         return Command(
             kind="builtin",
@@ -95,7 +100,7 @@ class BuiltinInfo(NamedTuple):
 
 
 BUILTINS = (
-    BuiltinInfo(Builtin.NEW, Menu.CHAT, tr("New chat"), tr("Start an empty conversation."), shortcut="Ctrl+N"),
+    BuiltinInfo(Builtin.NEW, Menu.CHAT, tr("New chat"), tr("Start a new chat."), shortcut="Ctrl+N"),
     BuiltinInfo(
         Builtin.ATTACH,
         Menu.CHAT,
@@ -103,7 +108,7 @@ BUILTINS = (
         tr("Add a text file or an image. Pasting or dropping works too."),
         shortcut="Ctrl+O",
     ),
-    BuiltinInfo(Builtin.RENAME, Menu.CHAT, tr("Rename…"), tr("Give this chat another title."), starts_group=True),
+    BuiltinInfo(Builtin.RENAME, Menu.CHAT, tr("Rename"), tr("Change this chat's title."), starts_group=True),
     BuiltinInfo(Builtin.PIN, Menu.CHAT, tr("Pin or unpin"), tr("Keep this chat at the top of the list.")),
     BuiltinInfo(Builtin.DELETE, Menu.CHAT, tr("Delete"), tr("Delete this chat. You have ten seconds to undo it.")),
     BuiltinInfo(
@@ -115,13 +120,13 @@ BUILTINS = (
         starts_group=True,
     ),
     BuiltinInfo(Builtin.EXPORT, Menu.CHAT, tr("Export…"), tr("Save this chat as Markdown or JSON.")),
-    BuiltinInfo(Builtin.EXPORT_ALL, Menu.CHAT, tr("Export all…"), tr("Save every chat as JSON or Markdown.")),
-    BuiltinInfo(Builtin.IMPORT_CHATS, Menu.CHAT, tr("Import chats…"), tr("Bring back chats from a JSON export.")),
+    BuiltinInfo(Builtin.EXPORT_ALL, Menu.CHAT, tr("Export all chats…"), tr("Save every chat as JSON or Markdown.")),
+    BuiltinInfo(Builtin.IMPORT_CHATS, Menu.CHAT, tr("Import chats…"), tr("Restore chats from a JSON export.")),
     BuiltinInfo(
         Builtin.SETTINGS,
         Menu.CHAT,
-        tr("Settings…"),
-        tr("Servers, models, privacy and approvals."),
+        tr("Settings"),
+        tr("Open the settings for appearance, models, privacy and approvals."),
         shortcut="Ctrl+,",
         starts_group=True,
     ),
@@ -144,6 +149,14 @@ BUILTINS = (
         shortcut="Ctrl+K Ctrl+Shift+F",
     ),
     BuiltinInfo(
+        Builtin.SIDEBAR,
+        Menu.VIEW,
+        tr("Show or hide the sidebar"),
+        tr("Show or hide the sidebar."),
+        shortcut="Ctrl+B",
+        in_slash_list=False,
+    ),
+    BuiltinInfo(
         Builtin.ZOOM_IN,
         Menu.VIEW,
         tr("Zoom in"),
@@ -161,18 +174,26 @@ BUILTINS = (
         in_slash_list=False,
     ),
     BuiltinInfo(
-        Builtin.ZOOM_RESET, Menu.VIEW, tr("Actual size"), tr("Undo the zoom."), shortcut="Ctrl+0", in_slash_list=False
+        Builtin.ZOOM_RESET, Menu.VIEW, tr("Actual size"), tr("Reset the zoom."), shortcut="Ctrl+0", in_slash_list=False
     ),
     BuiltinInfo(
         Builtin.FOLLOW_SYSTEM,
         Menu.VIEW,
         tr("System theme"),
-        tr("Be light or dark as the system is."),
+        tr("Follow the system's light or dark theme."),
         in_slash_list=False,
         starts_group=True,
     ),
-    BuiltinInfo(Builtin.LIGHT, Menu.VIEW, tr("Light theme"), tr("Always be light.")),
-    BuiltinInfo(Builtin.DARK, Menu.VIEW, tr("Dark theme"), tr("Always be dark.")),
+    BuiltinInfo(Builtin.LIGHT, Menu.VIEW, tr("Light theme"), tr("Use the light theme.")),
+    BuiltinInfo(Builtin.DARK, Menu.VIEW, tr("Dark theme"), tr("Use the dark theme.")),
+    BuiltinInfo(
+        Builtin.BROWSE_PROMPTS,
+        Menu.PROMPTS,
+        tr("Browse prompts"),
+        tr("See the prompts of all servers."),
+        shortcut="Ctrl+Shift+P",
+        in_slash_list=False,
+    ),
     BuiltinInfo(
         Builtin.FORM,
         Menu.PROMPTS,
@@ -185,19 +206,22 @@ BUILTINS = (
         Builtin.SAVE,
         Menu.PROMPTS,
         tr("Save as prompt…"),
-        tr("Keep your draft or last message as a prompt."),
+        tr("Save your draft or last message as a prompt."),
         shortcut="Ctrl+Shift+S",
     ),
     BuiltinInfo(
         Builtin.PROMPTS, Menu.PROMPTS, tr("Open prompts folder"), tr("Show the folder of your own prompt files.")
     ),
     BuiltinInfo(
-        Builtin.FORGET, Menu.PROMPTS, tr("Forget earlier values"), tr("Stop suggesting values from your earlier runs.")
+        Builtin.FORGET,
+        Menu.PROMPTS,
+        tr("Clear input history"),
+        tr("Stop suggesting the values and lines that you typed before."),
     ),
     BuiltinInfo(
         Builtin.SERVERS,
         Menu.PROMPTS,
-        tr("Servers…"),
+        tr("Servers"),
         tr("Add, edit and restart servers."),
         shortcut="Ctrl+Shift+M",
         starts_group=True,
@@ -205,8 +229,8 @@ BUILTINS = (
     BuiltinInfo(
         Builtin.IMPORT_SERVERS,
         Menu.PROMPTS,
-        tr("Import from other hosts…"),
-        tr("Find the servers that other MCP hosts have."),
+        tr("Import servers from other apps…"),
+        tr("Find the MCP servers that your other apps use."),
     ),
     BuiltinInfo(
         Builtin.SWITCH_MODEL,
@@ -233,7 +257,11 @@ BUILTINS = (
         Builtin.COMPACT, Menu.MODEL, tr("Compact this chat…"), tr("Replace the older messages with a summary.")
     ),
     BuiltinInfo(
-        Builtin.HELP, Menu.HELP, tr("Commands and keys"), tr("Show the slash syntax and every key."), shortcut="F1"
+        Builtin.HELP,
+        Menu.HELP,
+        tr("Keyboard shortcuts"),
+        tr("Show the shortcuts, the commands and their syntax."),
+        shortcut="F1",
     ),
     BuiltinInfo(
         Builtin.DIAGNOSTICS,
@@ -242,3 +270,7 @@ BUILTINS = (
         tr("Copy versions and errors, with no keys or chat text."),
     ),
 )
+
+
+def info_of(name: Builtin) -> BuiltinInfo:
+    return next(builtin for builtin in BUILTINS if builtin.name is name)

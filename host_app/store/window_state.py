@@ -1,4 +1,4 @@
-"""Saves the window's geometry, theme and zoom. They are read before the first paint, so the file is plain JSON."""
+"""Saves the window's appearance. It is read before the first paint, so the file is plain JSON."""
 
 import json
 from contextlib import suppress
@@ -18,14 +18,17 @@ class WindowState(NamedTuple):
     geometry: str = ""
     theme: str = "system"
     zoom: float = 1.0
+    shows_sidebar: bool = True
 
 
 def load_state(path: Path) -> WindowState:
     """Returns the defaults if the file is missing or malformed."""
     with suppress(OSError, ValueError):
-        match json.loads(path.read_bytes()):
+        saved = json.loads(path.read_bytes())
+        match saved:
             case {"geometry": str(geometry), "theme": "system" | "light" | "dark" as theme, "zoom": float(zoom)}:
-                return WindowState(geometry, theme, min(max(zoom, _MIN_ZOOM), _MAX_ZOOM))
+                shows_sidebar = saved.get("shows_sidebar") is not False
+                return WindowState(geometry, theme, min(max(zoom, _MIN_ZOOM), _MAX_ZOOM), shows_sidebar)
     return WindowState()
 
 

@@ -41,10 +41,12 @@ def format_month(day: date) -> str:
 
 
 def format_timestamp(timestamp: float, today: date) -> str:
-    """Returns the local time, such as "09:05" for today and "7 Mar 09:05" for any other day."""
+    """Returns the local time, such as "09:05" today, "7 Mar 09:05" in this year and "7 Mar 2025" before."""
     when = time.localtime(timestamp)
     clock = tr_in("time format", "{hour:02}:{minute:02}", hour=when.tm_hour, minute=when.tm_min)
     if (when.tm_year, when.tm_mon, when.tm_mday) == (today.year, today.month, today.day):
         return clock
     month = _SHORT_MONTHS[when.tm_mon - 1]
+    if when.tm_year != today.year:
+        return tr_in("date format", "{day} {month} {year}", day=when.tm_mday, month=month, year=when.tm_year)
     return tr_in("date format", "{day} {month} {time}", day=when.tm_mday, month=month, time=clock)

@@ -8,8 +8,9 @@ from host_app.domain.errors import SlashdeskError
 from host_app.domain.translation import tr, tr_in
 from host_app.safety.addresses import may_open
 from host_app.ui.dialogs.confirm import ConfirmDialog
-from host_app.ui.tasks import run_dialog
+from host_app.ui.dialogs.modal import run_dialog
 from host_app.ui.widgets.buttons import Button
+from host_app.ui.widgets.scrolling import text_card
 from host_app.ui.widgets.source_view import SourceView
 
 
@@ -27,7 +28,7 @@ async def open_link(parent: QWidget, address: str, words: str = "") -> bool:
     host = url.host(QUrl.ComponentFormattingOption.FullyEncoded)
     destination = tr("It leads to {host}.", host=host) if host else tr("It leads to your mail program.")
     message = f"{words} {destination}".strip()
-    address_view = SourceView(tr("Address"), encoded, 200)
+    address_view = text_card(SourceView(tr("Address"), encoded))
     question = ConfirmDialog(parent, tr("Open this link?"), message, tr_in("verb", "Open"), address_view)
     question.buttons.insertWidget(2, Button(tr("Copy"), lambda: QGuiApplication.clipboard().setText(encoded)))
     if not await run_dialog(question):

@@ -2,13 +2,12 @@
 
 import asyncio
 
-from PySide6.QtWidgets import QApplication
-
 from host_app.domain.translation import tr
 from host_app.store.writer import BackgroundWriter
 from host_app.ui.composer.draft_keeper import DraftKeeper
 from host_app.ui.dialogs.confirm import ConfirmDialog
-from host_app.ui.tasks import Tasks, run_dialog
+from host_app.ui.dialogs.modal import run_dialog
+from host_app.ui.tasks import Tasks
 from host_app.ui.window import Window
 
 
@@ -36,6 +35,5 @@ class QuitGuard:
             " You can also cancel, and export the chat to another disk.",
             problem=problem,
         )
-        parent = QApplication.activeModalWidget() or self._window
-        if await run_dialog(ConfirmDialog(parent, tr("Quit without saving?"), message, tr("Quit anyway"))):
+        if await run_dialog(ConfirmDialog(self._window, tr("Quit without saving?"), message, tr("Quit anyway"))):
             self._window.close_without_asking()

@@ -1,12 +1,11 @@
-"""Runs a widget's coroutines, and lets them await dialogs."""
+"""Runs a widget's coroutines."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import AbstractContextManager
 from typing import Any
 
-from PySide6.QtWidgets import QDialog, QWidget
-from shiboken6 import isValid
+from PySide6.QtWidgets import QWidget
 
 from host_app.domain.errors import reporting_to
 from host_app.domain.event import Event
@@ -53,27 +52,3 @@ def connect_while_alive[**P](event: Event[P], owner: QWidget, listener: Callable
     """Connects the listener until the owner is destroyed, as Qt does for its own signals."""
     disconnect = event.connect(listener)
     owner.destroyed.connect(lambda: disconnect())
-
-
-async def run_dialog(dialog: QDialog) -> bool:
-    """Opens the dialog and returns whether it was accepted. Use it instead of `exec()`, which hangs the other tasks."""
-    result: asyncio.Future[int] = asyncio.get_running_loop().create_future()
-
-    def on_finished(code: int) -> None:
-        if not result.done():
-            result.set_result(code)
-
-    dialog.finished.connect(on_finished)
-    parent = dialog.parentWidget()
-    try:
-        # Building a dialog and showing it take a frame each. The pause lets a streaming reply be drawn in between.
-        await asyncio.sleep(0.001)
-        dialog.open()
-        dialog.activateWindow()
-        return await result == dialog.DialogCode.Accepted
-    finally:
-        if isValid(dialog):  # Qt has deleted the dialog already if its window was destroyed first.
-            dialog.hide()
-            dialog.deleteLater()
-            if parent:
-                parent.window().activateWindow()

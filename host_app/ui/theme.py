@@ -13,6 +13,7 @@ from host_app.system.paths import RESOURCES
 COLUMN = 720
 """The greatest width of the conversation and the composer, in pixels."""
 RADIUS = 10
+ICON = 16
 
 # These are font sizes, in pixels.
 TEXT = 14
@@ -45,6 +46,9 @@ class Colours(NamedTuple):
     """Text on a background of the accent colour."""
     tint: str
     """A pale accent, for the background of highlighted rows and text."""
+    prompt: str
+    """The background of a prompt in the conversation."""
+    selection: str
     warning: str
     warning_tint: str
     danger: str
@@ -71,6 +75,8 @@ LIGHT = Colours(
     accent="#3157d5",
     on_accent="#ffffff",
     tint="#e9edfb",
+    prompt="#f2f4fd",
+    selection="#dbe4ff",
     warning="#7d4700",
     warning_tint="#fdf0d3",
     danger="#b3261e",
@@ -95,6 +101,8 @@ DARK = Colours(
     accent="#8fa5ff",
     on_accent="#14172a",
     tint="#283052",
+    prompt="#212539",
+    selection="#2b3560",
     warning="#f5c566",
     warning_tint="#3b2f14",
     danger="#ff9a90",
@@ -137,7 +145,7 @@ def font(size: int = TEXT, *, mono: bool = False, bold: bool = False) -> QFont:
 
 
 def apply_theme(scheme: str) -> None:
-    """Sets the app's font, palette and style sheet. `scheme` is `system`, `light` or `dark`."""
+    """Sets the app's font and palette. `scheme` is `system`, `light` or `dark`."""
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     is_system_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -151,8 +159,12 @@ def apply_theme(scheme: str) -> None:
         return
     app.setProperty("dark", is_dark)
     app.setPalette(_palette())
+
+
+def style_sheet() -> str:
+    """It is meant for the main window. Set on the application, it would restyle each widget once per ancestor."""
     sheet = Template((RESOURCES / "themes/style.qss").read_text(encoding="utf-8"))
-    app.setStyleSheet(sheet.substitute(colours()._asdict(), icons=(RESOURCES / "icons").as_posix()))
+    return sheet.substitute(colours()._asdict(), icons=(RESOURCES / "icons").as_posix())
 
 
 def _palette() -> QPalette:

@@ -13,9 +13,9 @@ from host_app.store.window_state import WindowState
 from host_app.ui.actions.appearance import Appearance
 from host_app.ui.actions.application import ApplicationActions
 from host_app.ui.actions.chat import ChatActions
-from host_app.ui.actions.handlers import run_builtin
+from host_app.ui.actions.handlers import Handlers, run_builtin
 from host_app.ui.actions.model import ModelActions
-from host_app.ui.actions.prompts import PromptActions
+from host_app.ui.actions.navigation import NavigationActions
 from host_app.ui.boot.activation import listen_for_launches
 from host_app.ui.boot.diagnostics import diagnostics, log_exception
 from host_app.ui.chat.banner import Banner, Topic
@@ -24,14 +24,22 @@ from host_app.ui.chat.pane import ChatPane
 from host_app.ui.chat.submit import Submitter
 from host_app.ui.composer.draft_keeper import DraftKeeper
 from host_app.ui.composer.server_suggestions import ServerSuggestions
+from host_app.ui.composer.tool_buttons import ToolButtons
+from host_app.ui.pages.navigator import Navigator, PageFactories
+from host_app.ui.prompts.page import PromptsPage
 from host_app.ui.quit_guard import QuitGuard
 from host_app.ui.review.consent import DialogConsent
-from host_app.ui.settings.approvals import ApprovalsPage
-from host_app.ui.settings.dialog import PageFactories
-from host_app.ui.settings.models import ModelsPage
-from host_app.ui.settings.privacy import PrivacyPage
-from host_app.ui.settings.servers import ServersPage
+from host_app.ui.servers.page import ServersPage
+from host_app.ui.servers.status import Badge
+from host_app.ui.settings.appearance import AppearanceSection
+from host_app.ui.settings.approvals import ApprovalsSection
+from host_app.ui.settings.models import ModelsSection
+from host_app.ui.settings.page import SectionFactories, SettingsPage
+from host_app.ui.settings.privacy import PrivacySection
+from host_app.ui.settings.shortcuts import ShortcutsSection
+from host_app.ui.sidebar.search_page import SearchPage
 from host_app.ui.sidebar.sidebar import Sidebar
+from host_app.ui.sidebar.undo_bars import UndoBars
 from host_app.ui.tasks import Tasks, connect_while_alive
 from host_app.ui.window import Window
 
@@ -54,23 +62,29 @@ class Workspace:
         self.submitter = Submitter(
             composer, self.draft, catalogue, chatting.commands, chatting.messages, chatting.attachments, chatting.turns
         )
-        banner = Banner(writer, chats.maintenance, catalogue)
-        self.pane = ChatPane(composer, self.draft, self.submitter, banner, chats, models, tools)
+        self.banner = Banner(writer, chats.maintenance, catalogue)
+        self.pane = pane = ChatPane(composer, self.draft, self.submitter, chats, models, tools)
         self.sidebar = Sidebar(chats, catalogue)
+        self.undo_bars = UndoBars(window, chats)
+        self.tool_buttons = ToolButtons(composer, self.run_builtin)
+        self.tool_buttons.resources.setVisible(catalogue.current.has_resources)
+        self.navigator = Navigator(window, pane.header, self._pages())
 
-        self.appearance = Appearance(window, self.pane.transcript, state, services.paths.window, writer)
-        self._entry_actions = EntryActions(self.pane, self.submitter, catalogue, models, tools)
-        self._chat_actions = ChatActions(self.pane, self.sidebar.chats, self.submitter, chats, models, tools)
+        self.appearance = Appearance(window, pane.transcript, state, services.paths.window, writer)
+        self._entry_actions = EntryActions(pane, self.submitter, catalogue, models, tools, self.consent)
+        self._chat_actions = ChatActions(pane, self.sidebar.chats, self.submitter, chats)
         report = partial(diagnostics, catalogue, models, services.paths.log)
-        self._application_actions = ApplicationActions(self.pane, models, self._settings_pages(), report)
-        prompt_actions = PromptActions(self.pane, services.paths.prompts, services.recent_input, writer)
-        model_actions = ModelActions(self.pane, models, chatting.model_setup, chatting.compactor)
-        self.handlers = {
-            **model_actions.handlers,
-            **self.appearance.handlers,
+        self._chat_handlers = {
             **self._chat_actions.handlers,
-            **self._application_actions.handlers,
-            **prompt_actions.handlers,
+            **ModelActions(pane, models, chatting.model_setup, tools, chatting.compactor, self.consent).handlers,
+            **ApplicationActions(composer, report, services.recent_input, writer).handlers,
+        }
+        """These commands act on the chat or answer beside its composer, so they bring the chat back first."""
+        self.handlers: Handlers = {
+            **self._chat_handlers,
+            **self.appearance.handlers,
+            **NavigationActions(self.navigator, self.sidebar, pane, models).handlers,
+            Builtin.QUIT: self._quit,
         }
         window.may_close = QuitGuard(window, self.draft, writer).may_close
         self._launches = listen_for_launches(services.paths.data, window, window.come_forward)
@@ -80,10 +94,17 @@ class Workspace:
         self.submitter.submit(self.pane.chat, text)
 
     def attach(self, attachments: list[Path | bytes]) -> None:
+        self.navigator.show_chat()
         self.submitter.attach(self.pane.chat, attachments)
 
     def run_builtin(self, builtin: Builtin) -> None:
+        if builtin in self._chat_handlers:
+            self.navigator.show_chat()
         run_builtin(self.handlers, self.tasks, builtin)
+
+    def open_chat(self, conversation: int, entry: int | None = None, sought: str = "") -> None:
+        self.navigator.show_chat()
+        self.pane.open_chat(conversation, entry, sought)
 
     async def resume(self) -> None:
         """Brings back the chat or the draft that the user left, unless they have begun something else meanwhile."""
@@ -92,7 +113,7 @@ class Workspace:
         try:
             unfinished = await self.chat_services.chats.start()
         except FileError as error:
-            pane.banner.show_problem(Topic.HISTORY, str(error))
+            self.banner.show_problem(Topic.HISTORY, str(error))
         if not pane.chat.nodes and not pane.is_busy:
             if unfinished and not pane.composer.editor.text:
                 pane.open_chat(unfinished)
@@ -125,18 +146,32 @@ class Workspace:
         if isinstance(error, SlashdeskError):
             self.window.composer.show_error(str(error))
         elif error:
-            self.pane.banner.show_problem(Topic.EXCEPTION, log_exception(self.services.paths.log, error))
+            self.banner.show_problem(Topic.EXCEPTION, log_exception(self.services.paths.log, error))
 
-    def _settings_pages(self) -> PageFactories:
+    def _quit(self) -> None:
+        self.window.close()
+
+    def _pages(self) -> PageFactories:
         services, chatting = self.services, self.chat_services
-        return {
-            ServersPage: partial(ServersPage, chatting.server_setup, services.catalogue),
-            ModelsPage: partial(ModelsPage, chatting.model_setup, chatting.model_choices),
-            PrivacyPage: partial(
-                PrivacyPage, services.settings, services.catalogue, services.recent_input, services.writer
+        sections: SectionFactories = {
+            AppearanceSection: lambda _: AppearanceSection(self.appearance),
+            ModelsSection: lambda page: ModelsSection(page, chatting.model_setup, chatting.model_choices),
+            PrivacySection: lambda _: PrivacySection(
+                services.settings, services.catalogue, services.recent_input, services.writer
             ),
-            ApprovalsPage: partial(ApprovalsPage, chatting.approvals, services.writer),
+            ApprovalsSection: lambda _: ApprovalsSection(chatting.approvals, services.writer),
+            ShortcutsSection: lambda _: ShortcutsSection(),
         }
+        return {
+            SearchPage: partial(SearchPage, chatting.chats, self.open_chat),
+            PromptsPage: partial(PromptsPage, services.catalogue, services.paths.prompts, self._start_prompt),
+            ServersPage: partial(ServersPage, chatting.server_setup, services.catalogue),
+            SettingsPage: partial(SettingsPage, sections),
+        }
+
+    def _start_prompt(self, word: str) -> None:
+        self.navigator.show_chat()
+        self.pane.start_prompt(word)
 
     def _connect(self) -> None:
         window, pane, chat_list = self.window, self.pane, self.sidebar.chats
@@ -144,16 +179,24 @@ class Workspace:
             source.builtin_chosen.connect(self.run_builtin)
         pane.chat_changed.connect(self._show_current_chat)
         pane.transcript.acted.connect(self._entry_actions.start)
-        chat_list.chosen.connect(pane.open_chat)
+        chat_list.chosen.connect(self.open_chat)
+        chat_list.current_deleted.connect(lambda: pane.open_chat(None))
         chat_list.export_asked.connect(lambda chat: self.tasks.start(self._chat_actions.export(chat)))
-        chat_list.failed.connect(partial(pane.banner.show_problem, Topic.HISTORY))
+        chat_list.failed.connect(partial(self.banner.show_problem, Topic.HISTORY))
+        chat_list.left.connect(self.navigator.show_chat)
         chat_list.left.connect(pane.focus_composer)
-        self.sidebar.server_chosen.connect(lambda name: self.tasks.start(self._application_actions.show_server(name)))
+        self.sidebar.badge_changed.connect(self._show_badge)
+        window.sidebar_toggled.connect(self._show_badge)
         # A terminal command may have added chats while another window was in front.
         window.activated.connect(chat_list.refresh)
         window.activated.connect(self.chat_services.chats.maintenance.index_soon)
         connect_while_alive(self.chat_services.chats.failed, window, window.composer.show_error)
         connect_while_alive(self.services.catalogue.changed, window, self._catalogue_changed)
+
+    def _show_badge(self) -> None:
+        """While the sidebar is hidden, its button says that a server is in trouble."""
+        badge = self.sidebar.badge if self.window.sidebar_frame.isHidden() else Badge()
+        self.navigator.sidebar_button.show_dot(badge.ink, badge.text)
 
     def _show_current_chat(self) -> None:
         self.window.show_title(self.pane.chat.title)
@@ -161,5 +204,6 @@ class Workspace:
 
     def _catalogue_changed(self) -> None:
         self.window.composer.set_catalogue(self.services.catalogue.current)
+        self.tool_buttons.resources.setVisible(self.services.catalogue.current.has_resources)
         self.pane.refresh_tools()
         self.tasks.start(asyncio.to_thread(self.services.catalogue.current.slash_index.prepare))

@@ -118,7 +118,7 @@ def run(report, options):
     }
     faults = {n: {"prompts/get": "crash"} for n in CRASHING}
     faults |= {n: {"prompts/get": "ignore", "completion/complete": "ignore"} for n in HANGING}
-    with scratch_home() as home, closing(Model()) as model, mock.patch("host_app.ui.dialogs.confirm.ARMING", 0):
+    with scratch_home() as home, closing(Model()) as model, mock.patch("host_app.ui.dialogs.arming.ARMING", 0):
         servers = [
             home.server(f"s{n}", modern=n % 2, faults=faults.get(n, {}), flood=20 * (n == 19), **script)
             for n in range(20)

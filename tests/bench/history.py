@@ -11,7 +11,9 @@ from tests.bench.content import Content
 from tests.bench.harness import TRANSCRIPT, come_to_rest, p95, program_of, ready, scratch_home
 from tests.bench.stopwatch import Stalls
 
-CHATS = (10, 115, 200, 380)
+RESULTS = (360, 140, 700, 400)
+FIRST_CHAT = (100, 205)
+ROW_HEIGHT = 34
 
 
 def fill(home, content, sizes, last=None):
@@ -41,10 +43,9 @@ def fill(home, content, sizes, last=None):
 
 
 def open_chat(desktop, place):
-    """The times from Enter on that place of the list, from 0: to the text, and to its colours."""
-    desktop.press("ctrl+k", *["Down"] * (place + 1))
-    time.sleep(0.2)
-    seen = desktop.changes(TRANSCRIPT, lambda: desktop.press("Return"), quiet=0.5)
+    """The times from a click on that place of the sidebar's list, from 0: to the text, and to its colours."""
+    x, y = FIRST_CHAT
+    seen = desktop.changes(TRANSCRIPT, lambda: desktop.click(x, y + place * ROW_HEIGHT), quiet=0.5)
     inks = [(at, len(look) - look[0::4].count(0xFF) * 4) for at, look in seen]
     return next(at for at, ink in inks if abs(ink / inks[-1][1] - 1) < 0.05), inks[-1][0]
 
@@ -58,8 +59,8 @@ def searches(desktop, content):
     desktop.press("ctrl+k")
     times = []
     for query in (*queries, *chinese, "zzzzzz", '"a" OR (', "def"):
-        times += (desktop.painted(CHATS, lambda key=key: desktop.type(key), quiet=0.1, patience=1) for key in query)
-        desktop.painted(CHATS, lambda: desktop.press("ctrl+a", "BackSpace"))
+        times += (desktop.painted(RESULTS, lambda key=key: desktop.type(key), quiet=0.1, patience=1) for key in query)
+        desktop.painted(RESULTS, lambda: desktop.press("ctrl+a", "BackSpace"))
     return list(filter(None, times))
 
 
@@ -98,7 +99,9 @@ def run(report, options):
 
             written = (home.path / "history.db").stat().st_mtime_ns
             with Stalls(desktop.find("Slashdesk")) as stalls:
-                desktop.press("Down", "Down", "Delete")
+                open_chat(desktop, 1)
+                desktop.type("/delete")
+                desktop.press("Return")
                 time.sleep(10.5)  # The time to undo it
                 come_to_rest(process)
             assert (home.path / "history.db").stat().st_mtime_ns > written

@@ -2,6 +2,7 @@ import json
 
 from PySide6.QtWidgets import QApplication
 
+from host_app.commands.builtins import Builtin
 from tests.support.driver import until
 from tests.support.home import prompt, text
 
@@ -86,9 +87,9 @@ def test_prompt_files_come_change_and_go_without_a_restart(launch, home):
     path.write_text("---\ntitle: New\n---\nHi")
     until(lambda: app.offered and app.popup.list.row_at(0).detail == "New")
     path.write_text("---\ntitle: [\n---\nHi")
-    until(lambda: not app.offered and "standup.md" in app.sidebar.servers.row_at(0).tip)
+    until(lambda: not app.offered and "standup.md" in app.server_row("library").tip)
     path.unlink()
-    until(lambda: app.sidebar.servers.row_at(0).right == "8 prompts")
+    until(lambda: app.server_row("library").below == "8 prompts")
 
 
 def test_a_hung_or_broken_server_holds_nothing_up(launch, home, model):
@@ -99,9 +100,11 @@ def test_a_hung_or_broken_server_holds_nothing_up(launch, home, model):
     app.review("/library:tech_qa why?")
     app.approve()
     assert len(model.said) == 3
-    rows = app.sidebar.servers
-    until(lambda: rows.row_at(2).right == "failed")
-    assert rows.row_at(1).right == "connecting…"
+    until(lambda: app.sidebar.buttons[Builtin.SERVERS].hint == "1 failed")
+    rows = app.servers_page().list
+    assert rows.row_at(2).below == "Failed"
+    assert rows.marked == 2
+    assert rows.row_at(1).below == "Connecting…"
     assert "no-such-program was not found" in rows.row_at(2).tip
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from host_app.domain.conversation import ChatOptions
 from host_app.ui.review.tool_call import CallDialog
-from host_app.ui.settings.approvals import ApprovalsPage
+from host_app.ui.settings.approvals import ApprovalsSection
 from host_app.ui.widgets.labels import ElidedLabel
 from tests.support.driver import finish, until
 from tests.support.home import SUPPORT
@@ -62,8 +62,7 @@ def test_the_settings_word_old_and_new_approvals_alike(launch, is_stored_again):
     if is_stored_again:
         approvals.set_prompt_grant("/notes:p", approvals.prompt_grant("/notes:p"))
         approvals.set_tool_approvals(approvals.tool_approvals())
-    app.press("Ctrl+,")
-    page = app.dialog().show_page(ApprovalsPage)
+    page = app.section(ApprovalsSection)
     assert [label.accessibleName() for label in page.findChildren(ElidedLabel)] == [
         "/notes:p runs without a review",
         "The tool notes:read is always allowed",

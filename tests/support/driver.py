@@ -18,8 +18,14 @@ from host_app.ui.boot.event_loop import create_event_loop
 from host_app.ui.boot.launch import create_window
 from host_app.ui.boot.request_relay import RequestRelay
 from host_app.ui.boot.startup import build_deferred_widgets
+from host_app.ui.chat.text_forms import MessageEditor
+from host_app.ui.dialogs.confirm import ConsentDialog
+from host_app.ui.pages.form import Form
 from host_app.ui.review.cards import PAGE
 from host_app.ui.review.dialog import ReviewDialog
+from host_app.ui.servers.page import ServersPage
+from host_app.ui.servers.status import server_row
+from host_app.ui.settings.page import SettingsPage
 from tests.support.waiting import PATIENCE, wait
 
 
@@ -132,14 +138,14 @@ class Driver:
 
     @property
     def banner(self):
-        return self.pane.banner.label
+        return self.workspace.banner.label
 
     @property
     def shown(self):
         return self.pane.transcript.toPlainText()
 
     def link(self, label):
-        """Follows the transcript's last link with this text."""
+        """Follows the transcript's last link or button with this name."""
 
         def find():
             document = self.pane.transcript.document()
@@ -151,13 +157,37 @@ class Driver:
         self.pane.transcript.anchorClicked.emit(QUrl(until(find)))
         take_turn()
 
+    def visible(self, kind):
+        return [widget for widget in self.window.findChildren(kind) if widget.isVisible()]
+
+    def find(self, kind):
+        """Waits until a page, form or popover of this kind shows and takes an answer."""
+        widget = until(lambda: self.visible(kind))[-1]
+        until(lambda: self.window.isActiveWindow() and (not hasattr(widget, "arming") or widget.arming.is_armed))
+        return widget
+
+    def section(self, kind):
+        """Opens a section of the settings."""
+        self.press("Ctrl+,")
+        return self.find(SettingsPage).show_section(kind)
+
+    def servers_page(self):
+        self.press("Ctrl+Shift+M")
+        return self.find(ServersPage)
+
+    def server_row(self, name):
+        return server_row(self.services.catalogue.server(name))
+
+    def menu(self):
+        return until(QApplication.activePopupWidget)
+
     def dialogs(self, kind=QDialog):
-        return [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]
+        return self.visible(kind)
 
     def dialog(self, kind=QDialog):
         """Waits until it shows, has the keys, and takes an answer."""
         dialog = until(lambda: self.dialogs(kind))[-1]
-        until(lambda: dialog.isActiveWindow() and getattr(dialog, "is_armed", True))
+        until(lambda: dialog.isActiveWindow() and (not isinstance(dialog, ConsentDialog) or dialog.arming.is_armed))
         if isinstance(dialog, ReviewDialog):
             until(lambda: len(dialog.cards) >= min(len(dialog.review.items), PAGE))
         return dialog
@@ -207,6 +237,9 @@ class Driver:
         take_turn()
         # A dialog exists from before it shows until its answer has been acted on.
         until(lambda: not self.pane.is_busy and not self.window.findChild(QDialog) and self.window.isActiveWindow())
+        until(lambda: all(form.main_button.isEnabled() for form in self.visible(Form)))
+        until(lambda: all(editor.send_button.isEnabled() for editor in self.visible(MessageEditor)))
+        until(lambda: not self.pane.is_busy)
         self.services.writer.flush()
         if self.pane.chat.entries:
             self.pane.transcript.draw()

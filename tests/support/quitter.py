@@ -16,7 +16,7 @@ LINE, TITLE, HOW = sys.argv[1:]
 def answer_dialog():
     """Agrees to those that come before."""
     dialog = QApplication.activeWindow()
-    if getattr(dialog, "is_armed", False) and QApplication.focusWidget():
+    if hasattr(dialog, "arming") and dialog.arming.is_armed and QApplication.focusWidget():
         is_wanted = dialog.windowTitle().startswith(TITLE)
         if is_wanted and HOW == "event":
             QApplication.postEvent(QApplication.instance(), QEvent(QEvent.Type.Quit))

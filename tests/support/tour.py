@@ -9,11 +9,19 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QL
 from host_app.commands.builtins import BUILTINS, Builtin
 from host_app.domain.translation import tr
 from host_app.models import presets
+from host_app.ui.chat.text_forms import SystemPromptForm
+from host_app.ui.chat.tools_popover import ToolsPopover
+from host_app.ui.prompts.save_form import SavePromptForm
 from host_app.ui.review.tool_call import CallDialog
-from host_app.ui.settings.approvals import ApprovalsPage
-from host_app.ui.settings.models import ModelsPage
-from host_app.ui.settings.privacy import PrivacyPage
+from host_app.ui.servers.page import ServersPage
+from host_app.ui.settings.appearance import AppearanceSection
+from host_app.ui.settings.approvals import ApprovalsSection
+from host_app.ui.settings.models import ModelsSection
+from host_app.ui.settings.page import SettingsPage
+from host_app.ui.settings.privacy import PrivacySection
+from host_app.ui.sidebar.search_page import SearchPage
 from host_app.ui.theme import apply_theme
+from host_app.ui.widgets.line_edits import InlineEdit
 from tests.support.driver import Driver, qt_as_asyncio, until
 from tests.support.home import Home, prompt, text
 from tests.support.media import tags
@@ -60,21 +68,22 @@ def tour(folder):
             app.press("Ctrl+F")
             seen.update(texts_in(app.window))
             seen.update(app.shown.splitlines())
-            for builtin in (Builtin.SAVE, Builtin.SYSTEM, Builtin.TOOLS, Builtin.RENAME):
+            for builtin, kind in (
+                (Builtin.SYSTEM, SystemPromptForm),
+                (Builtin.TOOLS, ToolsPopover),
+                (Builtin.RENAME, InlineEdit),
+                (Builtin.SAVE, SavePromptForm),
+                (Builtin.SEARCH, SearchPage),
+                (Builtin.SERVERS, ServersPage),
+            ):
                 app.workspace.run_builtin(builtin)
-                seen.update(texts_in(app.dialog()))
-                app.reject()
+                seen.update(texts_in(app.find(kind)))
             app.workspace.run_builtin(Builtin.HELP)
             last_line = [builtin for builtin in BUILTINS if builtin.in_slash_list or builtin.shortcut][-1].description
-            until(lambda: tr(last_line) in texts_in(app.dialog()))
-            seen.update(texts_in(app.dialog()))
-            app.reject()
-            app.workspace.run_builtin(Builtin.SETTINGS)
-            settings = app.dialog()
-            seen.update(texts_in(settings))
-            for page in (ModelsPage, PrivacyPage, ApprovalsPage):
-                until(settings.show_page(page).isVisible)
-                seen.update(texts_in(settings))
-            app.reject()
+            until(lambda: tr(last_line) in texts_in(app.window))
+            seen.update(texts_in(app.window))
+            for section in (AppearanceSection, ModelsSection, PrivacySection, ApprovalsSection):
+                until(app.find(SettingsPage).show_section(section).isVisible)
+                seen.update(texts_in(app.window))
         application.quit()
         return {"texts": sorted(seen), "sent": model.bodies, "stored": home.stored().decode(errors="ignore")}

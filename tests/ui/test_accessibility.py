@@ -1,6 +1,6 @@
 import pytest
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QAccessible, QColor
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAccessible, QColor, QScreen
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractScrollArea,
@@ -12,12 +12,12 @@ from PySide6.QtWidgets import (
 )
 
 from host_app.commands.builtins import Builtin
-from host_app.ui.settings.approvals import ApprovalsPage
-from host_app.ui.settings.models import ModelsPage
-from host_app.ui.settings.privacy import PrivacyPage
 from host_app.ui.theme import DARK, LIGHT
-from tests.support.driver import until
-from tests.support.home import prompt, text
+from host_app.ui.widgets.line_edits import SearchField
+from tests.support.driver import spin, until
+from tests.support.screens import furnish, screens
+
+SMALL_SCREEN = QSize(800, 600)
 
 
 def luminance(name):
@@ -30,11 +30,14 @@ def test_text_and_the_edges_of_fields_have_wcag_aa_contrast(theme):
     pairs = [
         (ink, paper, 4.5)
         for ink in ("text", "muted", "accent")
-        for paper in ("page", "panel", "raised", "hover", "tint", "warning_tint")
+        for paper in ("page", "panel", "raised", "hover", "tint", "prompt", "selection", "warning_tint")
     ]
     pairs += [
-        (ink, paper, 4.5) for ink in ("warning", "danger", "good", "keyword", "literal") for paper in ("page", "panel")
+        (ink, paper, 4.5)
+        for ink in ("warning", "danger", "good", "keyword", "literal")
+        for paper in ("page", "panel", "prompt", "selection")
     ]
+    pairs += [("warning", "hover", 4.5), ("danger", "hover", 4.5)]
     pairs += [("good", "good_tint", 4.5), ("danger", "danger_tint", 4.5)]
     pairs += [("warning", "warning_tint", 4.5), ("on_accent", "accent", 4.5), ("field", "page", 3)]
     for ink, paper, least in pairs:
@@ -42,53 +45,63 @@ def test_text_and_the_edges_of_fields_have_wcag_aa_contrast(theme):
         assert lighter / darker >= least, (ink, paper)
 
 
-def assert_usable(window):
-    """Each control has a name for a screen reader, and Tab reaches it."""
+def assert_usable(root, name):
+    """Each control has a name for a screen reader, and Tab reaches it. Lists that a search field drives need no Tab."""
+    window = root.window()
     kinds = (QAbstractButton, QLineEdit, QComboBox, QAbstractScrollArea)
-    own = (w for w in window.findChildren(QWidget) if isinstance(w, kinds) and w.window() is window)
+    own = (w for w in root.findChildren(QWidget) if isinstance(w, kinds) and w.window() is window)
     live = (w for w in own if w.isVisible() and w.isEnabled())
     controls = {w for w in live if not isinstance(w, QScrollArea) and not isinstance(w.parent(), QComboBox)}
-    reached = set()
-    for _ in range(3 * len(controls) + 30):
-        window.focusNextChild()
-        reached.add(window.focusWidget())
-    assert [w.accessibleName() or w.text() for w in controls - reached] == []
     assert all(
         w.accessibleName() or QAccessible.queryAccessibleInterface(w).text(QAccessible.Text.Name) for w in controls
-    )
-    assert window.minimumSizeHint().boundedTo(QSize(800, 600)) == window.minimumSizeHint()
+    ), name
+    driven = {field._results for field in root.findChildren(SearchField)}
+    reached = {root}
+    widget = root.nextInFocusChain()
+    while widget is not root:
+        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            reached.add(widget)
+        widget = widget.nextInFocusChain()
+    assert [w.accessibleName() or w.text() for w in controls - reached - driven] == [], name
 
 
-def test_every_screen_works_by_keyboard_has_names_and_fits_a_small_display(launch, home, model):
-    tools = [{"name": "t", "inputSchema": {"type": "object"}}]
-    home.server(
-        capabilities={"prompts": {}, "tools": {}},
-        prompts=[prompt("p", "a!")],
-        tools=tools,
-        replies={"p": [text("[INST]")]},
-    )
+def assert_nothing_is_cut_off(root, name):
+    window = root.window()
+    assert window.size().boundedTo(SMALL_SCREEN) == window.size(), name
+    for button in root.findChildren(QAbstractButton):
+        if button.isVisible() and button.window() is window:
+            assert button.width() >= button.minimumSizeHint().width(), (name, button.text())
+            assert button.mapTo(window, button.rect().topRight()).x() < window.width(), (name, button.text())
+
+
+def test_every_screen_has_names_is_in_the_tab_order_and_fits_a_small_display(launch, home, model, monkeypatch):
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    monkeypatch.setattr(QScreen, "availableSize", lambda _: SMALL_SCREEN)
+    furnish(home, model)
     app = launch()
-    assert_usable(app.window)
-    app.editor.setFocus()
-    assert_usable(app.review("/s:p x"))
-    app.reject()
-    app.press("Ctrl+E")
-    assert_usable(app.window)
-    app.editor.setFocus()
-    app.clear()
-    app.say("hello")
-    app.press("Ctrl+F")
-    assert_usable(app.window)
-    for name in ("save", "system", "tools", "rename", "help", "settings"):
-        app.workspace.run_builtin(Builtin(name))
-        assert_usable(dialog := app.dialog())
-        for page in (ModelsPage, PrivacyPage, ApprovalsPage) if name == "settings" else ():
-            dialog.show_page(page)
-            assert_usable(dialog)
-        app.reject()
+    for name, root in screens(app):
+        spin(0.02)
+        assert len(app.dialogs()) <= 1, name
+        if root:
+            assert_usable(root, name)
+            assert_nothing_is_cut_off(root, name)
 
 
-def test_a_link_in_the_transcript_is_reached_by_keyboard(launch, model):
+def test_tab_goes_through_a_page_from_left_to_right(launch):
+    app = launch()
+    app.window.resize(1000, 700)
+    page = app.servers_page()
+    app.sidebar.buttons[Builtin.SETTINGS].setFocus()
+    visited = []
+    for _ in range(6):
+        app.press("Tab")
+        visited.append(app.window.focusWidget())
+    navigator = app.workspace.navigator
+    top_bar = [navigator.sidebar_button, page.import_button, page.add_button, navigator.menu_button]
+    assert visited == [*top_bar, page.list, page.restart_button]
+
+
+def test_a_messages_buttons_are_reached_by_keyboard(launch, model):
     app = launch()
     app.say("hello")
     app.pane.transcript.setFocus()

@@ -11,7 +11,7 @@ TODAY = date(2026, 3, 10)
 
 @pytest.mark.parametrize(
     ("moment", "expected"),
-    [("2026-03-10 09:05", "09:05"), ("2026-01-07 23:00", "7 Jan 23:00"), ("2025-12-10 00:00", "10 Dec 00:00")],
+    [("2026-03-10 09:05", "09:05"), ("2026-01-07 23:00", "7 Jan 23:00"), ("2025-12-10 00:00", "10 Dec 2025")],
 )
 def test_a_time_has_its_date_unless_that_is_today(moment, expected):
     assert format_timestamp(datetime.fromisoformat(moment).timestamp(), TODAY) == expected

@@ -70,7 +70,11 @@ def test_the_user_may_quit_all_the_same_and_a_dialog_stays_until_then(launch):
         review = app.review("/tech_qa why?")
         app.press("Ctrl+Q")
         app.dialog(ConfirmDialog)
-        assert review.isVisible()
+        assert not review.isVisible()
+        app.press("Esc")
+        assert app.dialog(type(review)) is review
+        app.press("Ctrl+Q")
+        app.dialog(ConfirmDialog)
         app.press("Ctrl+Return")
         until(lambda: app.window.is_closed)
 

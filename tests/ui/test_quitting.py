@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from host_app.ui.dialogs.confirm import ConfirmDialog
-from host_app.ui.settings.privacy import PrivacyPage
-from host_app.ui.widgets.buttons import Button
+from host_app.ui.links import open_link
+from host_app.ui.settings.privacy import PrivacySection
 from tests.support.home import prompt, text
 from tests.support.media import tags
 from tests.support.waiting import PATIENCE
@@ -66,10 +66,10 @@ def test_quitting_at_a_tool_call_or_its_result_tells_the_model_no_more(home, ser
     assert b"Glaciers" not in home.stored()
 
 
-def test_quitting_works_in_a_question_on_top_of_a_review(launch, server, model):
+def test_quitting_works_in_a_question_for_which_a_review_has_stepped_aside(launch, server, model):
     app = launch()
     review = app.review(LINE)
-    app.click(next(button for button in review.tools.findChildren(Button) if "Read" in button.text()))
+    app.workspace.tasks.start(open_link(app.window, "https://example.com"))
     app.dialog(ConfirmDialog)
     app.press("Ctrl+Q")
     assert app.window.is_closed
@@ -77,19 +77,9 @@ def test_quitting_works_in_a_question_on_top_of_a_review(launch, server, model):
     assert review.approved is None
 
 
-def test_quitting_works_in_the_help(launch):
-    app = launch()
-    app.press("F1")
-    app.dialog()
-    app.press("Ctrl+Q")
-    assert app.window.is_closed
-    assert app.dialogs() == []
-
-
 def test_quitting_in_the_settings_keeps_what_was_being_typed(launch, home):
     app = launch()
-    app.press("Ctrl+,")
-    app.dialog().show_page(PrivacyPage).patterns.setFocus()
+    app.section(PrivacySection).patterns.setFocus()
     app.type("project-*")
     app.press("Ctrl+Q")
     assert app.window.is_closed

@@ -53,7 +53,11 @@ def test_markup_stays_text_in_every_place(launch, home, model, bait):
     server.change(faults={"prompts/get": "error"}, error=bait)
     app.say("/s:p")
     assert_inert(app.window)
-    rows = app.sidebar.servers.model()
+    app.press("Ctrl+Shift+P")
+    app.type("s:p")
+    assert_inert(app.window)
+    rows = app.servers_page().list.model()
+    assert_inert(app.window)
     assert "&lt;img" in rows.data(rows.index(2), Qt.ItemDataRole.ToolTipRole)
 
 

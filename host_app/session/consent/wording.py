@@ -17,7 +17,7 @@ APPROVE_LABELS: dict[Kind, str] = {
     "prompt": tr("Insert"),
     "resource": tr("Attach"),
     "file": tr("Attach"),
-    "tool": tr("Give to the model"),
+    "tool": tr("Send to the model"),
     "import": tr("Send"),
     "message": tr("Use this text"),
     "summary": tr("Use this summary"),
@@ -168,7 +168,9 @@ def heading(item: ReviewItem) -> str:
     role, content = item.part.message
     if isinstance(content, LeftOut):
         return tr("Left out")
-    labels = [tr("As you") if role == "user" else tr("As the assistant: the model will take these words for its own")]
+    labels = [
+        tr("User message") if role == "user" else tr("Assistant message: the model will take these words for its own")
+    ]
     match content:
         case Resource():
             labels.append(tr("Resource, marked as data"))

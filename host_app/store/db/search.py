@@ -12,8 +12,8 @@ from host_app.store.db.search_index import LONGEST_QUERY, indexable_text
 
 HITS = 50
 """The most results from titles, and the most from messages."""
-_CONTEXT_BEFORE = 10
-_CONTEXT_AFTER = 80
+_CONTEXT_BEFORE = 32
+_CONTEXT_AFTER = 200
 _TRIGRAM_LENGTH = 3
 _SHORT_ENTRIES = """
     SELECT entries.id FROM search
@@ -25,7 +25,8 @@ _LONG_ENTRIES = """
     WHERE search MATCH ? AND search.rowid < 0
 """
 _NEWEST = """
-    SELECT conversation, title, entries.id, body FROM entries JOIN conversations ON conversations.id = conversation
+    SELECT conversation, title, entries.id, created, body
+    FROM entries JOIN conversations ON conversations.id = conversation
     WHERE entries.id IN (SELECT value FROM json_each(?)) AND NOT deleted ORDER BY entries.id DESC LIMIT ?
 """
 
@@ -38,6 +39,8 @@ class Hit(NamedTuple):
     entry: int | None
     """None for a match in the title."""
     context: str
+    time: float
+    """When the message was written, or the chat last changed."""
 
 
 def search(database: Database, query: str) -> list[Hit]:
@@ -51,10 +54,11 @@ def search(database: Database, query: str) -> list[Hit]:
         return []
     hits = _search_titles(database, words)
     longest = re.compile(re.escape(max(words, key=len)), re.IGNORECASE)
-    for conversation, title, entry, body in database.rows(_NEWEST, json.dumps(_entries_with(database, words)), HITS):
+    rows = database.rows(_NEWEST, json.dumps(_entries_with(database, words)), HITS)
+    for conversation, title, entry, created, body in rows:
         with database.explaining_errors():
             text = text_of(from_body(body))
-        hits.append(Hit(conversation, title, entry, _context(text, longest)))
+        hits.append(Hit(conversation, title, entry, _context(text, longest), created))
     return hits
 
 
@@ -62,14 +66,22 @@ def _context(text: str, pattern: re.Pattern[str]) -> str:
     """Returns the text around the first match, or the start of the text if there is none."""
     match = pattern.search(text)
     position = match.start() if match else 0
-    context = text[max(0, position - _CONTEXT_BEFORE) : position + _CONTEXT_AFTER]
-    return f"…{context}" if position > _CONTEXT_BEFORE else context
+    if position <= _CONTEXT_BEFORE:
+        return text[: position + _CONTEXT_AFTER]
+    start = position - _CONTEXT_BEFORE
+    if space := re.search(r"\s", text[start:position]):
+        start += space.end()
+    return f"…{text[start : position + _CONTEXT_AFTER]}"
 
 
 def _search_titles(database: Database, words: Sequence[str]) -> list[Hit]:
     folded = [word.casefold() for word in words]
-    titles = database.rows("SELECT id, title FROM conversations WHERE NOT deleted ORDER BY updated DESC")
-    hits = [Hit(key, title, None, "") for key, title in titles if all(word in title.casefold() for word in folded)]
+    chats = database.rows("SELECT id, title, updated FROM conversations WHERE NOT deleted ORDER BY updated DESC")
+    hits = [
+        Hit(key, title, None, "", updated)
+        for key, title, updated in chats
+        if all(word in title.casefold() for word in folded)
+    ]
     return hits[:HITS]
 
 

@@ -1,16 +1,16 @@
-"""The built-in commands for the theme and the zoom, which are saved together with the window's size."""
+"""The built-in commands for the theme, the zoom and the sidebar, which are saved together with the window's size."""
 
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
 from host_app.commands.builtins import Builtin
 from host_app.store.window_state import WindowState, save_state
 from host_app.store.writer import BackgroundWriter
 from host_app.ui.actions.handlers import Handlers
-from host_app.ui.theme import apply_theme
+from host_app.ui.theme import apply_theme, style_sheet
 from host_app.ui.transcript.view import Transcript
 from host_app.ui.window import Window
 
@@ -20,6 +20,8 @@ _PAUSE_MS = 5
 
 class Appearance(QObject):
     """Handles the commands that change how the window looks."""
+
+    changed = Signal()
 
     def __init__(
         self, window: Window, transcript: Transcript, state: WindowState, path: Path, writer: BackgroundWriter
@@ -32,19 +34,30 @@ class Appearance(QObject):
         self._path = path
         self._writer = writer
         self.handlers: Handlers = {
+            Builtin.SIDEBAR: self._toggle_sidebar,
             Builtin.ZOOM_IN: self._zoom_in,
             Builtin.ZOOM_OUT: self._zoom_out,
             Builtin.ZOOM_RESET: partial(self._set_zoom, 1.0),
-            Builtin.FOLLOW_SYSTEM: partial(self._set_theme, "system"),
-            Builtin.LIGHT: partial(self._set_theme, "light"),
-            Builtin.DARK: partial(self._set_theme, "dark"),
+            Builtin.FOLLOW_SYSTEM: partial(self.set_theme, "system"),
+            Builtin.LIGHT: partial(self.set_theme, "light"),
+            Builtin.DARK: partial(self.set_theme, "dark"),
         }
         transcript.restyle(self.zoom)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
 
     def save(self) -> None:
-        state = WindowState(self._window.saved_geometry(), self.theme, self.zoom)
+        state = WindowState(self._window.saved_geometry(), self.theme, self.zoom, self._window.wants_sidebar)
         self._writer.write_until_saved("window", partial(save_state, self._path, state))
+
+    def set_theme(self, theme: str) -> None:
+        self.theme = theme
+        self._restyle()
+        self.save()
+        self.changed.emit()
+
+    def _toggle_sidebar(self) -> None:
+        self._window.toggle_sidebar()
+        self.save()
 
     def _zoom_in(self) -> None:
         self._set_zoom(min((zoom for zoom in _ZOOMS if zoom > self.zoom), default=_ZOOMS[-1]))
@@ -56,14 +69,13 @@ class Appearance(QObject):
         self.zoom = zoom
         self._transcript.restyle(zoom)
         self.save()
-
-    def _set_theme(self, theme: str) -> None:
-        self.theme = theme
-        self._restyle()
-        self.save()
+        self.changed.emit()
 
     def _restyle(self) -> None:
         apply_theme(self.theme)
+        if style_sheet() == self._window.styleSheet():
+            return
+        self._window.setStyleSheet(style_sheet())
         self._window.composer.refresh()
         # Qt takes two frames to restyle its widgets, so keys are handled before the transcript follows.
         QTimer.singleShot(_PAUSE_MS, self, self._transcript.restyle)

@@ -1,32 +1,27 @@
 """The built-in commands that act on the open chat or on the list of chats."""
 
 import asyncio
-from dataclasses import replace
 
 from host_app.commands.builtins import Builtin
 from host_app.domain.conversation import Conversation
 from host_app.domain.errors import UserError
 from host_app.domain.translation import tr, tr_plural
 from host_app.session.chat.manager import ChatManager
-from host_app.session.model_choices import ModelChoices
-from host_app.session.tools.registry import ToolRegistry
 from host_app.system.files import write_bytes
 from host_app.ui.actions.handlers import Handlers
 from host_app.ui.chat.entry_actions import as_text, copy_with_notice
 from host_app.ui.chat.pane import ChatPane
 from host_app.ui.chat.submit import Submitter
 from host_app.ui.dialogs.files import choose_file
-from host_app.ui.dialogs.text import TextDialog
-from host_app.ui.review.tool_switches import ToolsDialog
 from host_app.ui.sidebar.chat_list import ChatList
-from host_app.ui.tasks import run_dialog
+from host_app.ui.tasks import Tasks
 
 _MARKDOWN_FILTER = "Markdown (*.md)"
 _JSON_FILTER = "JSON (*.json)"
 
 
 class ChatActions:
-    """Handles commands such as /new, /export and /tools."""
+    """Handles commands such as /new, /rename and /export."""
 
     def __init__(
         self,
@@ -34,19 +29,16 @@ class ChatActions:
         chat_list: ChatList,
         submitter: Submitter,
         chats: ChatManager,
-        models: ModelChoices,
-        tools: ToolRegistry,
     ) -> None:
         self._pane = pane
         self._chat_list = chat_list
         self._submitter = submitter
         self._chats = chats
-        self._models = models
-        self._tools = tools
+        self._tasks = Tasks(pane, pane.composer.show_error)
         self.handlers: Handlers = {
             Builtin.NEW: lambda: pane.open_chat(None),
             Builtin.ATTACH: self._attach,
-            Builtin.RENAME: lambda: chat_list.rename(self._current_conversation()),
+            Builtin.RENAME: self._rename,
             Builtin.PIN: lambda: chat_list.pin(self._current_conversation()),
             Builtin.DELETE: lambda: chat_list.delete(self._current_conversation()),
             Builtin.COPY: self._copy,
@@ -54,10 +46,7 @@ class ChatActions:
             Builtin.EXPORT_ALL: lambda: self._export(chats.conversations(), "chats.json"),
             Builtin.IMPORT_CHATS: self._restore,
             Builtin.FIND: self._find,
-            Builtin.SEARCH: self._search,
             Builtin.FORM: pane.composer.toggle_form,
-            Builtin.SYSTEM: self._edit_system_prompt,
-            Builtin.TOOLS: self._choose_tools,
         }
 
     async def export(self, conversation: Conversation) -> None:
@@ -103,31 +92,10 @@ class ChatActions:
             raise UserError(tr("This chat is empty. To search all chats, use /search."))
         self._pane.find_bar.open()
 
-    def _search(self) -> None:
-        self._chat_list.search.setFocus()
-        self._chat_list.search.selectAll()
+    def _rename(self) -> None:
+        conversation = self._current_conversation()
 
-    async def _edit_system_prompt(self) -> None:
-        chat = self._pane.chat
+        def save(title: str) -> None:
+            self._tasks.start(self._chats.rename(conversation.id, title))
 
-        async def save(text: str) -> None:
-            text = text.strip()
-            if text == chat.options.system:
-                return
-            # An edit of an imported system prompt is still mostly someone else's text, and is reviewed as such.
-            is_imported = bool(text) and chat.options.system_is_imported
-            if not is_imported:
-                text = await dialog.cleared_to_send(self._models.for_chat(chat), "system-prompt", text)
-            chat.set_options(
-                replace(chat.options, system=text, system_is_imported=is_imported, system_is_reviewed=False)
-            )
-
-        hint = tr("The model reads this first in this chat. Only you can write it.")
-        dialog = TextDialog(self._pane, tr("System prompt"), tr("Keep"), chat.options.system, save, hint)
-        await run_dialog(dialog)
-
-    async def _choose_tools(self) -> None:
-        chat = self._pane.chat
-        choice = await self._tools.choice_for(chat)
-        if await run_dialog(ToolsDialog(self._pane, choice)):
-            await self._tools.apply_choice(chat, choice)
+        self._pane.header.edit_title(conversation.title, save).closed_by_key.connect(self._pane.focus_composer)

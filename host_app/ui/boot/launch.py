@@ -31,8 +31,9 @@ _IMPORTED_ON_WINDOW_THREAD = (
     "host_app.ui.transcript.view",
     "host_app.ui.review.consent",
     "host_app.ui.composer.form",
-    "host_app.ui.settings.servers",
-    "host_app.ui.settings.models",
+    "host_app.ui.servers.page",
+    "host_app.ui.settings.page",
+    "host_app.ui.chat.pane",
     "host_app.ui.workspace",
 )
 
@@ -64,7 +65,7 @@ def launch(model: str | None) -> int:
 def create_window(paths: Paths, database: Database, state: WindowState) -> Window:
     """Its composer lists the commands that the servers had when the app last ran."""
     catalogue = Catalogue(load_catalogue(paths.catalogue).values())
-    return Window(catalogue, RecentInput(database), state.geometry)
+    return Window(catalogue, RecentInput(database), state)
 
 
 def _load_the_rest() -> None:

@@ -61,6 +61,8 @@ async def build_deferred_widgets(
         await asyncio.to_thread(services.settings.read)
     workspace = Workspace(window, services, state, model)
     await asyncio.sleep(_PAUSE)
+    window.add_above_pages(workspace.navigator.top_bar, workspace.banner)
+    await asyncio.sleep(_PAUSE)
     window.add_conversation(workspace.pane)
     await asyncio.sleep(_PAUSE)
     window.add_sidebar(workspace.sidebar)

@@ -1,4 +1,4 @@
-"""The strip above the conversation that reports lasting problems."""
+"""The strip above the pages that reports lasting problems."""
 
 from collections.abc import Hashable
 from enum import Enum, auto
@@ -11,7 +11,7 @@ from host_app.session.chat.maintenance import Maintenance
 from host_app.store.db.salvage import Salvaged
 from host_app.store.writer import BackgroundWriter
 from host_app.ui.tasks import connect_while_alive
-from host_app.ui.widgets.buttons import Button
+from host_app.ui.widgets.buttons import IconButton
 from host_app.ui.widgets.labels import Label
 from host_app.ui.widgets.layout import row
 
@@ -33,8 +33,8 @@ class Banner(QFrame):
         self.label = Label(kind="warning", wrap=True)
         self._problems: dict[Hashable, str] = {}
         self.setObjectName("banner")
-        dismiss = Button(tr("Dismiss"), self._dismiss, "link")
-        self.setLayout(row(self.label, dismiss, margins=(20, 8, 20, 8), grow=self.label))
+        dismiss = IconButton("x", tr("Dismiss"), self._dismiss)
+        self.setLayout(row(self.label, dismiss, margins=(20, 6, 10, 6), grow=self.label))
         self.hide()
 
         connect_while_alive(writer.problem_changed, self, lambda: self._show_unsaved(writer.problem))

@@ -1,4 +1,4 @@
-"""Handles the links beside each entry of the transcript, such as Copy, Edit and Regenerate."""
+"""Handles the buttons beside each entry of the transcript, such as Copy, Edit and Regenerate."""
 
 from PySide6.QtGui import QGuiApplication
 
@@ -7,13 +7,14 @@ from host_app.domain.conversation import ChatEntry, Inserted, Reply, Tuning, Typ
 from host_app.domain.errors import UserError
 from host_app.domain.translation import tr
 from host_app.session.catalogue_service import CatalogueService
+from host_app.session.consent.protocol import Consent
 from host_app.session.model_choices import ModelChoices
 from host_app.session.tools.registry import ToolRegistry
 from host_app.ui.chat.pane import ChatPane
 from host_app.ui.chat.submit import Submitter
+from host_app.ui.chat.text_forms import MessageEditor, cleared_to_send
 from host_app.ui.composer.composer import Composer
-from host_app.ui.dialogs.text import TextDialog
-from host_app.ui.tasks import Tasks, run_dialog
+from host_app.ui.tasks import Tasks
 from host_app.ui.transcript.markdown.splitting import code_from
 from host_app.ui.transcript.outline import Key
 from host_app.ui.transcript.piece import Action
@@ -42,7 +43,9 @@ class EntryActions:
         catalogue: CatalogueService,
         models: ModelChoices,
         tools: ToolRegistry,
+        consent: Consent,
     ) -> None:
+        self._consent = consent
         self._pane = pane
         self._submitter = submitter
         self._catalogue = catalogue
@@ -67,7 +70,7 @@ class EntryActions:
             case Action.RUN_AGAIN, Inserted() as inserted:
                 self._put_in_composer(inserted)
             case Action.EDIT, Typed(text):
-                await self._edit(number, text)
+                self._edit(number, text)
             case Action.SEND, _:
                 self._submitter.reply(chat)
             case Action.REGENERATE, Reply():
@@ -106,16 +109,26 @@ class EntryActions:
             raise UserError(tr("The prompt would replace your draft. Send or clear that first."))
         self._pane.composer.set_call(commands[0], dict(entry.arguments))
 
-    async def _edit(self, number: int, original: str) -> None:
-        chat = self._pane.chat
+    def _edit(self, number: int, original: str) -> None:
+        conversation = self._pane.chat.id
 
         async def send_instead(text: str) -> None:
+            chat = self._pane.chat  # The editor shows only in its own chat, which may have been opened anew.
             if not text.strip():
                 raise UserError(tr("The message is empty."))
-            cleared = await dialog.cleared_to_send(self._models.for_chat(chat), "message", text)
+            cleared = await cleared_to_send(self._consent, self._models.for_chat(chat), "message", text)
             await chat.say(cleared, number)
             self._submitter.reply(chat)
 
-        hint = tr("This starts a new branch. The original stays.")
-        dialog = TextDialog(self._pane, tr("Edit message"), tr("Send"), original, send_instead, hint)
-        await run_dialog(dialog)
+        def finish() -> None:
+            if self._pane.chat.id == conversation:
+                self._pane.focus_composer()
+            inline.remove(entry_id)
+
+        inline = self._pane.transcript.inline
+        entry_id = self._pane.chat.entries.ids[number]
+        editor = MessageEditor(original, send_instead)
+        editor.finished.connect(finish)
+        inline.add(entry_id, editor)
+        self._pane.transcript.bring_into_view(number)
+        editor.setFocus()

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
 
 from host_app.commands.builtins import Builtin
 from host_app.domain.conversation import Tuning
@@ -18,14 +17,13 @@ from host_app.ui.chat.header import abbreviate
 from host_app.ui.chat.tuning_fields import TuningFields
 from host_app.ui.tasks import Tasks, connect_while_alive
 from host_app.ui.widgets.buttons import Button
-from host_app.ui.widgets.keys import ENTER
 from host_app.ui.widgets.labels import Label
 from host_app.ui.widgets.layout import STRETCH, column, frame, row
+from host_app.ui.widgets.line_edits import SearchField
 from host_app.ui.widgets.popover import Popover
 from host_app.ui.widgets.row_list import Row, RowList
 
 _VISIBLE_ROWS = 9
-_STEPS = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_PageDown: _VISIBLE_ROWS, Qt.Key.Key_PageUp: -_VISIBLE_ROWS}
 
 
 class _Item(NamedTuple):
@@ -50,17 +48,16 @@ class ModelPicker(Popover):
         self._recent: list[Endpoint] = []
         self._providers: list[ProviderModels] = []
         self._items: list[_Item] = []
-        self.search = QLineEdit(placeholderText=tr("Search models"))
-        self.search.setAccessibleName(tr("Search models"))
         self.list = RowList(tr("Models"), row_height=28, background="raised")
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.highlight_on_hover()
+        self.search = SearchField(tr("Search models"), self.list)
         self.problem = Label(kind="warning", wrap=True)
         self.tuning = TuningFields(tuning)
         links = row(
-            Button(tr("System prompt…"), lambda: self._run(Builtin.SYSTEM), "link"),
-            Button(tr("Model details…"), lambda: self._run(Builtin.MODEL_DETAILS), "link"),
+            Button(tr("Model details"), lambda: self._run(Builtin.MODEL_DETAILS), "link", icon="info"),
             STRETCH,
-            Button(tr("Connect a model…"), lambda: self._run(Builtin.MODEL), "link"),
+            Button(tr("Connect a model"), lambda: self._run(Builtin.MODEL), "link", icon="plus"),
             gap=2,
         )
         footer = frame("footer", column(self.tuning, links, margins=(0, 10, 0, 0)))
@@ -68,23 +65,12 @@ class ModelPicker(Popover):
         self.panel.setAccessibleName(tr("Choose a model"))
 
         self._tasks = Tasks(self, self.problem.show_text)
-        self.search.installEventFilter(self)
+        self.search.submitted.connect(lambda: self._choose(self.list.marked))
         self.search.textEdited.connect(lambda: self._show_matches(keep=None))
         self.list.chosen.connect(self._choose)
-        self.tuning.resized.connect(self.place)
         connect_while_alive(models.changed, self, self._read_models)
         self._read_models()
         self._tasks.start(models.renew_all())
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if watched is self.search and isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
-            if event.key() in ENTER:
-                self._choose(self.list.marked)
-                return True
-            if step := _STEPS.get(Qt.Key(event.key())):
-                self._move_mark(step)
-                return True
-        return watched is not self.search and super().eventFilter(watched, event)
 
     def _read_models(self) -> None:
         with self._tasks.reporting():
@@ -146,12 +132,6 @@ class ModelPicker(Popover):
             tip=str(model),
             elides_middle=True,
         )
-
-    def _move_mark(self, step: int) -> None:
-        numbers = [number for number, item in enumerate(self._items) if item.model]
-        if numbers:
-            position = numbers.index(self.list.marked) + step
-            self.list.mark(numbers[max(0, min(position, len(numbers) - 1))])
 
     def _choose(self, number: int) -> None:
         if number >= 0 and (model := self._items[number].model):

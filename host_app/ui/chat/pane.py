@@ -1,6 +1,7 @@
 """The open conversation: its header and transcript, and which chat the composer writes to."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeyEvent
@@ -17,7 +18,6 @@ from host_app.session.chat.context import context_size
 from host_app.session.chat.manager import ChatManager
 from host_app.session.model_choices import ModelChoices
 from host_app.session.tools.registry import ToolRegistry
-from host_app.ui.chat.banner import Banner
 from host_app.ui.chat.header import Header
 from host_app.ui.chat.model_picker import ModelPicker
 from host_app.ui.chat.queue import QueueStrip
@@ -27,10 +27,12 @@ from host_app.ui.composer.composer import Composer
 from host_app.ui.composer.draft_keeper import DraftKeeper
 from host_app.ui.links import open_link
 from host_app.ui.tasks import Tasks, connect_while_alive
+from host_app.ui.transcript.context_menu import open_context_menu
 from host_app.ui.transcript.find import FindBar
 from host_app.ui.transcript.matches import Direction
 from host_app.ui.transcript.view import Transcript
 from host_app.ui.widgets.layout import column
+from host_app.ui.widgets.popover import Popover
 
 
 class ChatPane(QWidget):
@@ -45,14 +47,12 @@ class ChatPane(QWidget):
         composer: Composer,
         draft: DraftKeeper,
         submitter: Submitter,
-        banner: Banner,
         chats: ChatManager,
         models: ModelChoices,
         tools: ToolRegistry,
     ) -> None:
         super().__init__()
         self.composer = composer
-        self.banner = banner
         self._draft = draft
         self._submitter = submitter
         self._chats = chats
@@ -67,6 +67,7 @@ class ChatPane(QWidget):
         self._listen_to_chat()
 
         self.header = Header()
+        """The navigator shows it in the window's top bar."""
         self.welcome = Welcome()
         self.transcript = Transcript()
         self.find_bar = FindBar(self.transcript)
@@ -75,18 +76,19 @@ class ChatPane(QWidget):
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.transcript)
         self.queue = QueueStrip()
-        self.setLayout(column(self.header, self.find_bar, banner, self._pages, self.queue, gap=0, grow=self._pages))
+        self.setLayout(column(self.find_bar, self._pages, self.queue, gap=0, grow=self._pages))
 
         self.queue.send_asked.connect(lambda: submitter.send_queued(self.chat))
         self.queue.edit_asked.connect(self._edit_queued)
         self.queue.remove_asked.connect(lambda text: self.chat.dequeue(text))
         connect_while_alive(models.changed, self, self.refresh_model)
         self.header.builtin_chosen.connect(self.builtin_chosen)
-        self.welcome.starter_chosen.connect(self._try_starter)
+        self.welcome.starter_chosen.connect(self.start_prompt)
         self.welcome.builtin_chosen.connect(self.builtin_chosen)
         self.transcript.link_chosen.connect(lambda address: self._tasks.start(open_link(self, address)))
         self.transcript.key_forwarded.connect(self._pass_key_to_composer)
         self.transcript.copy_all_requested.connect(lambda: self.builtin_chosen.emit(Builtin.COPY))
+        self.transcript.customContextMenuRequested.connect(partial(open_context_menu, self.transcript))
         self.find_bar.dismissed.connect(self.focus_composer)
         composer.stopped.connect(self.stop)
         composer.paged.connect(self._scroll_pages)
@@ -100,6 +102,7 @@ class ChatPane(QWidget):
     def open_chat(self, conversation: int | None, entry: int | None = None, sought: str = "") -> None:
         """Opens the conversation, or a new chat for None. Given an entry's id, it highlights `sought` there."""
         with self._tasks.reporting():
+            Popover.dismiss_all(self.composer.window())
             chat = self._chats.open(conversation)
             number = chat.reveal(entry) if entry else None
             self.chat = chat
@@ -153,8 +156,19 @@ class ChatPane(QWidget):
         picker.model_chosen.connect(use)
         picker.tuning.changed.connect(self.chat.set_tuning)
         picker.builtin_chosen.connect(self.builtin_chosen)
-        picker.closed.connect(self.focus_composer)
+        picker.focus_released.connect(self.focus_composer)
         picker.open(focus=picker.search)
+
+    def start_prompt(self, word: str) -> None:
+        """Puts a prompt in the composer. What the user has typed becomes its first argument."""
+        self.focus_composer()
+        text = self.composer.editor.text
+        if not is_command(text):
+            self.composer.set_text(f"{word} {text}")
+        elif text[word_end(text) :].strip():
+            self.composer.show_notice(tr("Run or clear the command in the composer first."))
+        else:
+            self.composer.set_text(f"{word} ")
 
     def stop(self) -> None:
         if self._submitter.is_busy:
@@ -176,6 +190,7 @@ class ChatPane(QWidget):
             return
         self.header.title.setText(chat.title or tr_in("title of an empty chat", "New chat"))
         self.header.show_model(self._endpoint, chat.options.effort, has_choices=self._has_choices)
+        self.header.show_system_prompt(is_set=bool(chat.options.system))
         self.queue.show_queue(chat.options.queued, is_replying=chat.is_replying)
         self.composer.set_busy(self._busy_label(), queues=chat.is_replying)
         # A provider is asked what its models can do once it has been used, so that start-up contacts nobody.
@@ -233,14 +248,3 @@ class ChatPane(QWidget):
         if self.chat.nodes:
             bar = self.transcript.verticalScrollBar()
             bar.setValue(bar.value() + pages * (bar.pageStep() - 40))
-
-    def _try_starter(self, word: str) -> None:
-        """Puts a suggested prompt in the composer. What the user has typed becomes its first argument."""
-        self.focus_composer()
-        text = self.composer.editor.text
-        if not is_command(text):
-            self.composer.set_text(f"{word} {text}")
-        elif text[word_end(text) :].strip():
-            self.composer.show_notice(tr("Run or clear the command in the composer first."))
-        else:
-            self.composer.set_text(f"{word} ")

@@ -10,9 +10,9 @@ from host_app.domain.text import excerpt
 from host_app.domain.translation import tr, tr_plural
 from host_app.safety.hidden import one_line
 from host_app.ui.theme import COLUMN
-from host_app.ui.widgets.buttons import Button
+from host_app.ui.widgets.buttons import Button, IconButton
 from host_app.ui.widgets.labels import ElidedLabel, Label
-from host_app.ui.widgets.layout import clear, column, frame, row
+from host_app.ui.widgets.layout import centred, clear, column, frame, row
 
 _MAX_ROWS = 4
 
@@ -28,12 +28,7 @@ class QueueStrip(QWidget):
         super().__init__()
         self._shown: tuple[Sequence[str], bool] = ((), False)
         self._rows = column(gap=2, margins=(12, 6, 8, 6))
-        card = frame("card", self._rows)
-        card.setMaximumWidth(COLUMN)
-        layout = row(card, gap=0, margins=(24, 4, 24, 0), grow=card)
-        layout.insertStretch(0)
-        layout.addStretch()
-        self.setLayout(layout)
+        self.setLayout(centred(frame("card", self._rows), COLUMN, margins=(24, 4, 24, 0)))
         self.setAccessibleName(tr("Queued messages"))
         self.hide()
 
@@ -45,9 +40,9 @@ class QueueStrip(QWidget):
         clear(self._rows)
         for position, text in enumerate(messages[:_MAX_ROWS]):
             start = ElidedLabel(one_line(excerpt(text, 200)))
-            buttons = [
-                Button(tr("Edit"), partial(self.edit_asked.emit, text), "quiet"),
-                Button(tr("Remove"), partial(self.remove_asked.emit, text), "quiet"),
+            buttons: list[Button] = [
+                IconButton("pencil", tr("Edit"), partial(self.edit_asked.emit, text)),
+                IconButton("x", tr("Remove"), partial(self.remove_asked.emit, text)),
             ]
             if position == 0 and not is_replying:
                 buttons.insert(0, Button(tr("Send now"), self.send_asked.emit, "link"))

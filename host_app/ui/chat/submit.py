@@ -12,6 +12,7 @@ from host_app.commands.catalogue import as_message, is_command
 from host_app.commands.editing import Edit, left_after_running
 from host_app.domain.errors import SlashdeskError, UserError
 from host_app.domain.translation import tr
+from host_app.safety.titles import PASTED_PICTURE
 from host_app.session.attachments import Attachments
 from host_app.session.catalogue_service import CatalogueService
 from host_app.session.chat.chat import Chat
@@ -21,12 +22,11 @@ from host_app.session.send_message import MessageSender
 from host_app.ui.composer.composer import Composer
 from host_app.ui.composer.draft_keeper import DraftKeeper
 from host_app.ui.tasks import Tasks
-
-_PASTED = "pasted.png"
+from host_app.ui.transcript.own_text import own_text_pieces
 
 
 def _name_of(attachment: Path | bytes) -> str:
-    return attachment.name if isinstance(attachment, Path) else _PASTED
+    return attachment.name if isinstance(attachment, Path) else PASTED_PICTURE
 
 
 class Submitter(QObject):
@@ -119,7 +119,7 @@ class Submitter(QObject):
                 if isinstance(attachment, Path):
                     await self._attachments.attach_file(chat, attachment)
                 else:
-                    await self._attachments.attach_data(chat, _PASTED, attachment)
+                    await self._attachments.attach_data(chat, PASTED_PICTURE, attachment)
             except SlashdeskError as error:
                 refusals[_name_of(attachment)] = str(error)
             else:
@@ -134,6 +134,7 @@ class Submitter(QObject):
     async def _send_message(self, chat: Chat, text: str) -> None:
         original_id = chat.id  # A new chat gets its id with its first entry.
         line = self._composer.folds.unfold(text)
+        await asyncio.to_thread(own_text_pieces, as_message(line))  # The transcript then finds a long text cut.
         message = await self._messages.add(chat, as_message(line))
         if message is None:
             return

@@ -1,14 +1,15 @@
 """The fields for a chat's reasoning effort, temperature and longest reply."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from host_app.domain.conversation import Effort, Tuning
 from host_app.domain.errors import UserError, reporting_to
 from host_app.domain.translation import tr, tr_in
-from host_app.ui.widgets.fields import labelled, token_count
+from host_app.ui.widgets.fields import labelled, side_by_side, token_count
 from host_app.ui.widgets.labels import Label
-from host_app.ui.widgets.layout import column, row
+from host_app.ui.widgets.layout import column
+from host_app.ui.widgets.line_edits import LineEdit
 
 EFFORT_LABELS: dict[Effort, str] = {
     "": tr("Default"),
@@ -28,7 +29,6 @@ class TuningFields(QWidget):
 
     changed = Signal(object)
     """It carries the Tuning."""
-    resized = Signal()
 
     def __init__(self, tuning: Tuning) -> None:
         super().__init__()
@@ -36,18 +36,15 @@ class TuningFields(QWidget):
         for effort, label in EFFORT_LABELS.items():
             self.effort.addItem(label, effort)
         self.effort.setCurrentIndex(self.effort.findData(tuning.effort))
-        self.temperature = QLineEdit(placeholderText=tr("Default"))
+        self.temperature = LineEdit(placeholder=tr("Default"))
         self.temperature.setText("" if tuning.temperature is None else f"{tuning.temperature:g}")
-        self.longest_reply = QLineEdit(str(tuning.longest_reply or ""), placeholderText=tr("Default"))
+        self.longest_reply = LineEdit(str(tuning.longest_reply or ""), placeholder=tr("Default"))
         self.error = Label(kind="error", wrap=True)
-        fields = row(
+        fields = side_by_side(
             labelled(tr("Reasoning effort"), self.effort),
             labelled(tr("Temperature"), self.temperature),
             labelled(tr("Max reply tokens"), self.longest_reply),
-            gap=10,
         )
-        for position in range(fields.count()):
-            fields.setStretch(position, 1)
         self.setLayout(column(fields, self.error, gap=4))
         self.error.hide()
         self.effort.currentIndexChanged.connect(self._report)
@@ -58,7 +55,6 @@ class TuningFields(QWidget):
         self.error.hide()
         with reporting_to(self.error.show_text):
             self.changed.emit(Tuning(self.effort.currentData(), self._temperature(), token_count(self.longest_reply)))
-        self.resized.emit()
 
     def _temperature(self) -> float | None:
         text = self.temperature.text().strip().replace(",", ".")

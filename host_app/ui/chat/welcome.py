@@ -13,7 +13,8 @@ from host_app.domain.text import excerpt
 from host_app.domain.translation import tr, tr_in
 from host_app.ui.widgets.buttons import Button
 from host_app.ui.widgets.labels import Label
-from host_app.ui.widgets.layout import STRETCH, Item, column, frame, row
+from host_app.ui.widgets.layout import STRETCH, Item, centred, column, frame
+from host_app.ui.widgets.scrolling import ScrollArea
 
 
 class _Starter(NamedTuple):
@@ -21,12 +22,13 @@ class _Starter(NamedTuple):
 
     title: str
     command: str
+    icon: str
 
 
 _STARTERS = (
-    _Starter(tr("Review some code"), "/library:code_review"),
-    _Starter(tr("Ask a technical question"), "/library:tech_qa"),
-    _Starter(tr("Debug an error"), "/library:debug_error"),
+    _Starter(tr("Review some code"), "/library:code_review", "code"),
+    _Starter(tr("Ask a technical question"), "/library:tech_qa", "circle-question-mark"),
+    _Starter(tr("Debug an error"), "/library:debug_error", "bug"),
 )
 
 
@@ -40,25 +42,32 @@ class Welcome(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.starters = [
-            Button(starter.title, partial(self.starter_chosen.emit, starter.command), "row", starter.command)
+            Button(
+                starter.title,
+                partial(self.starter_chosen.emit, starter.command),
+                "row",
+                starter.command,
+                icon=starter.icon,
+            )
             for starter in _STARTERS
         ]
         self._hosts: Sequence[str] = ()
-        self.servers = Button(tr("Add your MCP servers"), self._add_servers, "row", "/servers")
-        self.model = Button(tr("Connect a model"), partial(self.builtin_chosen.emit, Builtin.MODEL), "row", "/model")
-        introduction = Label(tr("Type / to run a prompt. You read what it says before any model does."), wrap=True)
+        self.servers = Button(tr("Add your MCP servers"), self._add_servers, "row", "/servers", icon="plug")
+        self.model = Button(
+            tr("Connect a model"), partial(self.builtin_chosen.emit, Builtin.MODEL), "row", "/model", icon="cpu"
+        )
+        introduction = Label(tr("Type / to run a prompt. You review it before it goes to the model."), wrap=True)
         parts: tuple[Item, ...] = (
             Label("Slashdesk", "hero"),
             introduction,
             6,
-            Label(tr_in("heading above suggestions", "Try"), "muted"),
+            Label(tr_in("heading above suggestions", "Try a prompt"), "muted"),
             *self.starters,
             6,
             Label(tr("Set up"), "muted"),
         )
         page = frame("", column(*parts, self.servers, self.model, gap=6))
-        page.setFixedWidth(470)
-        self.setLayout(column(STRETCH, row(STRETCH, page, STRETCH), STRETCH))
+        self.setLayout(column(ScrollArea(column(STRETCH, centred(page, 480, margins=12), STRETCH))))
 
     def show_model(self, endpoint: Endpoint | None) -> None:
         self.model.relabel(tr("Connect another model") if endpoint else tr("Connect a model"), "/model")

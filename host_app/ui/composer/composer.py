@@ -7,7 +7,6 @@ from PySide6.QtCore import QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QTextCursor
 from PySide6.QtWidgets import QWidget
 
-from host_app.commands.builtins import Builtin
 from host_app.commands.catalogue import Catalogue, is_command
 from host_app.commands.editing import Edit, line_for, paste_into
 from host_app.commands.folding import Folds
@@ -34,6 +33,7 @@ from host_app.ui.composer.suggester import Suggester, ValueRequest
 from host_app.ui.theme import CODE, RADIUS, TEXT, font
 from host_app.ui.widgets.buttons import Button
 from host_app.ui.widgets.chips import Chips
+from host_app.ui.widgets.keys import key_label
 from host_app.ui.widgets.labels import Label
 from host_app.ui.widgets.layout import column, row
 from host_app.ui.widgets.painting import draw_box, restyle
@@ -44,6 +44,7 @@ if TYPE_CHECKING:
 _SLOW_MS = 150
 _PAGE_STEPS = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
 _RECALL_STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
+_ENTER = key_label("Enter")
 _SEND_LABEL = tr("Send")
 _RUN_LABEL = tr("Run")
 _LABELS_BY_KIND = {"prompt": tr("Review"), "resource": tr("Attach")}
@@ -57,7 +58,6 @@ class Composer(QWidget):
     stopped = Signal()
     paged = Signal(int)
     """The user wants to scroll the conversation by a page: -1 is up, and 1 is down."""
-    builtin_chosen = Signal(Builtin)
 
     def __init__(self, window: QWidget, catalogue: Catalogue, recent_input: RecentInput) -> None:
         super().__init__(window)
@@ -90,10 +90,11 @@ class Composer(QWidget):
         for label in (self.notice, self.draft_note):
             label.hide()
             label.setContentsMargins(4, 0, 4, 0)
-        self.button = Button(_SEND_LABEL, self._press_button, kind="primary", key="Enter")
-        attach = Button(tr("Attach"), lambda: self.builtin_chosen.emit(Builtin.ATTACH), kind="quiet")
-        bottom_row = row(4, self.chips, self._hint, attach, self.button, grow=self.chips)
-        self._column = column(self.editor, self.notice, self.draft_note, bottom_row, gap=6, margins=(11, 9, 13, 12))
+        self.button = Button(_SEND_LABEL, self._press_button, "primary", _ENTER)
+        self.tool_row = row(gap=2)
+        """The buttons with icons are added once the app has started."""
+        bottom_row = row(self.tool_row, self.chips, self._hint, self.button, grow=self.chips)
+        self._column = column(self.editor, self.notice, self.draft_note, bottom_row, gap=6, margins=(10, 9, 11, 10))
         self.setLayout(self._column)
 
         self.editor.submitted.connect(self._submit)
@@ -118,7 +119,6 @@ class Composer(QWidget):
 
     def set_catalogue(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
-        self._update_hint()
         if self.editor.text:
             self.refresh()
 
@@ -140,6 +140,10 @@ class Composer(QWidget):
         """Closes the popup until the text or the cursor moves."""
         self._dismissed_at = (self.editor.text, self.editor.caret)
         self.suggester.close()
+
+    def show_popup(self) -> None:
+        self._dismissed_at = None
+        self.refresh()
 
     def show_error(self, text: str) -> None:
         self.show_notice(text, "error")
@@ -175,7 +179,7 @@ class Composer(QWidget):
         if not (line := self.line):
             return
         if not self.form:
-            self.form = Form(line.command, self.folds, self.suggester, tallest=self.window().height() * 2 // 5)
+            self.form = Form(line.command, self.folds, self.suggester, tallest=self.window().height() // 2)
             self.form.show_values(line.values)
             self.form.edited.connect(self._form_edited)
             self.form.suggestion_taken.connect(partial(self._accepted.add, line.command))
@@ -224,7 +228,7 @@ class Composer(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            draw_box(painter, QRectF(self.rect()), "", "accent" if self.editor.hasFocus() else "line", RADIUS)
+            draw_box(painter, QRectF(self.rect()), "", "accent" if self.editor.hasFocus() else "edge", RADIUS)
 
     def _submit(self) -> None:
         self.submitted.emit(self.editor.text)
@@ -350,19 +354,17 @@ class Composer(QWidget):
             self.editor.apply(Edit(line.start, len(line.text), line_for(line.command, values)))
 
     def _update_hint(self) -> None:
-        if self._enter_queues and self.editor.text and not self.line:
-            self._hint.setText(tr("Enter queues this message"))
-        else:
-            self._hint.setText(tr("@ for resources") if self._catalogue.has_resources else "")
+        queues = self._enter_queues and self.editor.text and not self.line
+        self._hint.setText(tr("Enter queues this message") if queues else "")
 
     def _update_button(self) -> None:
         self._update_hint()
         if self._busy_label:
-            self.button.relabel(self._busy_label, "Esc")
+            self.button.relabel(self._busy_label, key_label("Esc"))
         elif self.line:
-            self.button.relabel(_LABELS_BY_KIND.get(self.line.command.kind, _RUN_LABEL), "Enter")
+            self.button.relabel(_LABELS_BY_KIND.get(self.line.command.kind, _RUN_LABEL), _ENTER)
         else:
-            self.button.relabel(_SEND_LABEL, "Enter")
+            self.button.relabel(_SEND_LABEL, _ENTER)
 
     def _editor_scrolls(self) -> bool:
         return bool(self.editor.verticalScrollBar().maximum())

@@ -113,6 +113,10 @@ class Editor(AutoHeightEdit):
         self._edit_depth -= 1
         self._emit_if_moved()
 
+    def cut(self) -> None:
+        self._keep_folds_whole(direction=0)
+        super().cut()
+
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
         self._is_composing = bool(event.preeditString())
         super().inputMethodEvent(event)

@@ -22,7 +22,9 @@ from host_app.ui.theme import CODE, font
 from host_app.ui.widgets.buttons import Button, without_mnemonics
 from host_app.ui.widgets.keys import ENTER
 from host_app.ui.widgets.labels import ElidedLabel, Label
-from host_app.ui.widgets.layout import STRETCH, column, row, scrolling
+from host_app.ui.widgets.layout import STRETCH, column, row
+from host_app.ui.widgets.line_edits import LineEdit
+from host_app.ui.widgets.scrolling import ScrollArea
 
 
 class _NumberFormat(NamedTuple):
@@ -65,9 +67,8 @@ class Form(QFrame):
         self._is_filling = False
         self._tasks = Tasks(self, self.failed.emit)
         self.setObjectName("header")  # The style sheet draws a line under a frame of this name.
-        fields = column(*map(self._make_labelled_field, command.arguments), STRETCH, gap=9, margins=(4, 2, 4, 10))
-        self._scroll_area = scrolling(fields)
-        self._scroll_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        fields = column(*map(self._make_labelled_field, command.arguments), STRETCH, gap=6, margins=(4, 0, 4, 10))
+        self._scroll_area = ScrollArea(fields)
         self._tallest = tallest
         self._fit()
         self.setLayout(column(self._scroll_area))
@@ -131,7 +132,7 @@ class Form(QFrame):
             heading.addWidget(Button(tr("From file…"), lambda: self._tasks.start(self._fill_from_file(field)), "quiet"))
         else:
             field.installEventFilter(self)
-        return column(heading, field, gap=3)
+        return column(heading, field, gap=1)
 
     def _make_field(self, argument: Argument) -> QWidget:
         def report(value: str) -> None:
@@ -148,7 +149,7 @@ class Form(QFrame):
             box.currentTextChanged.connect(report)
             return box
         if number_format := _NUMBER_FORMATS.get(argument.value_type):
-            number = QLineEdit(placeholderText=number_format.placeholder)
+            number = LineEdit(placeholder=number_format.placeholder)
             number.setValidator(QRegularExpressionValidator(QRegularExpression(number_format.pattern), number))
             number.textEdited.connect(report)
             return number

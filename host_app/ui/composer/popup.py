@@ -3,21 +3,20 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from host_app.domain.translation import tr
 from host_app.ui.theme import RADIUS, SMALL, font
 from host_app.ui.widgets.labels import ElidedLabel, Label
 from host_app.ui.widgets.layout import column, frame, row
-from host_app.ui.widgets.painting import draw_box, fill
+from host_app.ui.widgets.painting import draw_box, draw_shadow, fill
 from host_app.ui.widgets.row_list import Row, RowList
 
 _SHADOW = 8
 _MARGIN = _SHADOW + 6
 _GAP = 3
 _MAX_ROWS = 8
-_SHADOW_ALPHAS = (14, 9, 6, 3)
 
 
 class _Background(QWidget):
@@ -92,8 +91,5 @@ class Popup(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         box = QRectF(self.rect()).adjusted(_SHADOW, _SHADOW, -_SHADOW, -_SHADOW)
         with QPainter(self) as painter:
-            for spread, alpha in enumerate(_SHADOW_ALPHAS):  # Rings cost far less than a blur.
-                painter.setPen(QColor(0, 0, 0, alpha))
-                ring = box.adjusted(-spread - 1, -spread, spread, spread)
-                painter.drawRoundedRect(ring, RADIUS + spread, RADIUS + spread)
+            draw_shadow(painter, box)
             draw_box(painter, box, "raised", "line", RADIUS)

@@ -23,7 +23,7 @@ from host_app.session.completion.suggestions import (
 )
 from host_app.store.db.recent_input import RecentInput
 from host_app.ui.composer.popup import Popup
-from host_app.ui.widgets.keys import ENTER
+from host_app.ui.widgets.keys import ENTER, key_label
 from host_app.ui.widgets.row_list import Row
 
 if TYPE_CHECKING:
@@ -36,9 +36,9 @@ _TWO_LINES_CHARACTERS = 215
 _LONG_DESCRIPTION = 105
 """A description with more characters than this leaves only one line for the arguments."""
 
-_COMMANDS_HINT = tr("↑ ↓ choose · Esc closes")
-_FORM_HINT = tr("Ctrl+E opens the form")
-_REVEAL_HINT = tr("Ctrl+R shows")
+_COMMANDS_HINT = tr("↑ ↓ to select · Esc to close")
+_FORM_HINT = tr("{keys} opens the form", keys=key_label("Ctrl+E"))
+_REVEAL_HINT = tr("{keys} shows it", keys=key_label("Ctrl+R"))
 _HIDDEN = tr("hidden")
 
 
@@ -277,7 +277,7 @@ class Suggester:
 
 
 def _commands_status(count: int, connecting: Sequence[str]) -> str:
-    labels = [tr_plural("{count:,} listed", "{count:,} listed", count) if count else tr("Nothing matches")]
+    labels = [tr_plural("{count:,} result", "{count:,} results", count) if count else tr("No results")]
     if connecting:
         labels.append(tr("connecting to {servers}", servers=", ".join(connecting)))
     return " · ".join(labels)

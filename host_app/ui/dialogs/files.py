@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from host_app.ui.tasks import run_dialog
+from host_app.ui.dialogs.modal import run_dialog
 
 
 async def choose_file(parent: QWidget, title: str, *, save_as: str = "", kinds: str = "") -> Path | None:

@@ -1,11 +1,13 @@
 """One message in the review: its role, all of its content, its findings, and what can be done to it."""
 
 import asyncio
+from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QFrame, QWidget
 
+from host_app.domain.finding import Finding
 from host_app.domain.message import LeftOut, Link, Media, Resource
 from host_app.domain.translation import tr, tr_plural
 from host_app.safety.media import dimensions
@@ -18,11 +20,13 @@ from host_app.ui.widgets.buttons import Button, checkbox
 from host_app.ui.widgets.images import thumbnail
 from host_app.ui.widgets.labels import ElidedLabel, Label
 from host_app.ui.widgets.layout import clear, column, row
+from host_app.ui.widgets.scrolling import FlowingText
 from host_app.ui.widgets.source_view import SourceView
 
 # A card states the size of a text that is longer than either of these.
 _LONG_TEXT_CHARACTERS = 1500
 _LONG_TEXT_LINES = 20
+_ADDRESS_TRAVEL = 500
 
 
 class Card(QFrame):
@@ -31,9 +35,19 @@ class Card(QFrame):
     fetched = Signal(list)
     editing_changed = Signal()
 
-    def __init__(self, review: Review, item: ReviewItem, position_label: str) -> None:
+    def __init__(
+        self,
+        review: Review,
+        item: ReviewItem,
+        position_label: str,
+        listed_elsewhere: Sequence[Finding],
+        max_travel: int,
+    ) -> None:
+        """`max_travel` is this card's share of the height for long texts."""
         super().__init__()
+        self._listed_elsewhere = listed_elsewhere
         self._position_label = position_label
+        self._shown_findings: list[Finding] = []
         self.item = item
         self.source: SourceView | None = None
         self._review = review
@@ -52,7 +66,9 @@ class Card(QFrame):
         self._findings = column(gap=2, margins=(4, 0, 4, 0))
         self.setObjectName("card")
         self.setLayout(
-            column(self._head, *self._create_content(), self._findings, self._error, gap=3, margins=(9, 8, 9, 8))
+            column(
+                self._head, self._findings, self._error, *self._create_content(max_travel), gap=3, margins=(9, 8, 9, 8)
+            )
         )
         self._error.hide()
         self.edit.setVisible(self._is_editable)
@@ -63,10 +79,13 @@ class Card(QFrame):
     def is_editing(self) -> bool:
         return self.source is not None and not self.source.isReadOnly()
 
-    def refresh(self) -> None:
+    def refresh(self, listed_elsewhere: Sequence[Finding]) -> None:
         """Shows the message again if the filter has changed it, which can happen when its neighbours change."""
+        self._listed_elsewhere = listed_elsewhere
         if self.item.part is not self._shown_part and not self.is_editing:
             self._show_item()
+        else:
+            self._show_findings()
 
     def toggle_editing(self) -> None:
         assert self.source
@@ -83,16 +102,17 @@ class Card(QFrame):
         self.edit.relabel(tr("Done") if self.is_editing else tr("Edit"))
         self.editing_changed.emit()
 
-    def _create_content(self) -> list[QWidget]:
+    def _create_content(self, max_travel: int) -> list[QWidget]:
         content = self.item.part.message.content
         if isinstance(content, LeftOut):
             return []
         if isinstance(content, Media):
             return [self._create_preview(content)]
         self.source = SourceView(heading(self.item))
+        text = FlowingText(self.source, max_travel)
         if isinstance(content, Resource):
-            return [SourceView(tr("Address"), content.uri, 70), self.source]
-        return [self.source]
+            return [FlowingText(SourceView(tr("Address"), content.uri), _ADDRESS_TRAVEL), text]
+        return [text]
 
     def _create_preview(self, media: Media) -> QWidget:
         size = dimensions(media.data) if media.kind == "image" else None
@@ -133,10 +153,19 @@ class Card(QFrame):
             self.source.show_text(text, [*own_words, *flagged])
         self._facts.setText(" · ".join(self._fact_labels(text)))
         self.redact.setVisible(self._is_editable and any(finding.rule == "secret" for finding in findings))
+        self._show_findings()
+
+    def _show_findings(self) -> None:
+        part = self.item.part
+        findings = [one for one in part.findings if not any(one is other for other in self._listed_elsewhere)]
+        if findings == self._shown_findings:
+            return
+        self._shown_findings = findings
         clear(self._findings)
         for finding in findings:
             kind = "muted" if finding.severity == "note" else "warning"
-            self._findings.addWidget(Label(describe_finding(finding, finding.line_in(text)), kind, wrap=True))
+            line = finding.line_in(part.message.text)
+            self._findings.addWidget(Label(describe_finding(finding, line), kind, wrap=True))
 
     def _fact_labels(self, text: str) -> list[str]:
         labels = [self._position_label] if self._position_label else []

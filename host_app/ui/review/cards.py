@@ -2,17 +2,20 @@
 
 import time
 from collections import deque
+from collections.abc import Sequence
 
 from PySide6.QtCore import QRect, QTimer, Signal
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from host_app.domain.finding import Finding
 from host_app.domain.translation import tr
 from host_app.session.consent.review import Review, ReviewItem
 from host_app.ui.review.card import Card
 from host_app.ui.widgets.buttons import Button
 from host_app.ui.widgets.labels import ElidedLabel
 from host_app.ui.widgets.layout import clear, frame, row
+from host_app.ui.widgets.scrolling import MAX_TRAVEL
 
 PAGE = 100
 _FIRST_SCREEN_HEIGHT = 480
@@ -47,16 +50,17 @@ class Cards(QWidget):
         self.made: list[Card] = []
         self._review = review
         self._start = 0
+        self._listed_elsewhere: Sequence[Finding] = ()
+        self._characters = 1
         self._pending: deque[ReviewItem] = deque()
         self._range_label = ElidedLabel(kind="strong")
-        self.earlier = Button(tr("Earlier"), lambda: self._show_page(max(0, self._start - PAGE)), "link")
-        self.later = Button(tr("Later"), lambda: self._show_page(self._stop), "link")
+        self.earlier = Button(tr("Previous"), lambda: self._show_page(max(0, self._start - PAGE)), "link")
+        self.later = Button(tr("Next"), lambda: self._show_page(self._stop), "link")
         self.pager = frame(
             "footer", row(self._range_label, self.earlier, self.later, margins=(18, 7, 18, 7), grow=self._range_label)
         )
         """The dialog places the pager outside the scroll area, so that it stays in view."""
-        self._has_pages = len(review.items) > PAGE
-        if not self._has_pages:
+        if len(review.items) <= PAGE:
             self.pager.hide()
         self._column = _FullHeightLayout()
         self._column.setSpacing(10)
@@ -71,9 +75,11 @@ class Cards(QWidget):
     def is_editing(self) -> bool:
         return any(card.is_editing for card in self.made)
 
-    def position_label(self, item: ReviewItem) -> str:
-        """Returns a label with the message's number, or an empty string if there is only one page."""
-        return tr("Message {number:,}", number=self._review.items.index(item) + 1) if self._has_pages else ""
+    def refresh(self, listed_elsewhere: Sequence[Finding]) -> None:
+        """Updates the cards, which leave out the findings that the dialog shows itself."""
+        self._listed_elsewhere = listed_elsewhere
+        for card in self.made:
+            card.refresh(listed_elsewhere)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Starts building the remaining cards once the first ones are on screen."""
@@ -90,6 +96,7 @@ class Cards(QWidget):
         self.made.clear()
         self._start = start
         self._pending = deque(self._review.items[start : start + PAGE])
+        self._count_characters()
         self._update_pager()
         room = _FIRST_SCREEN_HEIGHT
         while self._pending and room > 0:
@@ -106,8 +113,11 @@ class Cards(QWidget):
 
     def _add_card(self) -> Card:
         item = self._pending.popleft()
-        card = Card(self._review, item, self.position_label(item))
         index = self._review.items.index(item) - self._start
+        has_several = len(self._review.items) > 1
+        position = tr("Message {number:,}", number=self._start + index + 1) if has_several else ""
+        share = (len(item.part.message.text) + 1) / self._characters
+        card = Card(self._review, item, position, self._listed_elsewhere, round(MAX_TRAVEL * min(share, 1)))
         card.fetched.connect(self._add_fetched)
         card.editing_changed.connect(self.editing_changed)
         self.made.insert(index, card)
@@ -122,9 +132,14 @@ class Cards(QWidget):
 
     def _add_fetched(self, items: list[ReviewItem]) -> None:
         self._pending.extendleft(reversed(items))
+        self._count_characters()
         self._update_pager()
         self._add_slice()
         self.fetched.emit()
+
+    def _count_characters(self) -> None:
+        """The texts share the height that a scroll area can have, by their lengths."""
+        self._characters = 1 + sum(len(item.part.message.text) for item in self._review.items)
 
     def _update_pager(self) -> None:
         total = len(self._review.items)

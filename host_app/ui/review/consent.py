@@ -18,11 +18,12 @@ from host_app.session.consent.protocol import CallQuestion, Permission
 from host_app.session.consent.question_wording import describe_unsupported_media
 from host_app.session.consent.review import Review
 from host_app.ui.dialogs.confirm import ConfirmDialog
+from host_app.ui.dialogs.modal import run_dialog
 from host_app.ui.links import open_link
 from host_app.ui.review.dialog import ReviewDialog
 from host_app.ui.review.elicitation import ElicitationDialog
 from host_app.ui.review.tool_call import CallDialog
-from host_app.ui.tasks import run_dialog
+from host_app.ui.widgets.scrolling import text_card
 from host_app.ui.widgets.source_view import SourceView
 
 
@@ -46,8 +47,8 @@ class DialogConsent:
             arguments=", ".join(arguments),
             server=server.label,
         )
-        source = SourceView(tr("Server"), server.source, 120)
-        return await run_dialog(ConfirmDialog(self._parent, title, text, tr("Send it"), source))
+        source = text_card(SourceView(tr("Server"), server.source))
+        return await run_dialog(ConfirmDialog(self._parent, title, text, tr("Send"), source))
 
     def progress(self, text: str) -> None:
         self._show_notice(text)
@@ -68,7 +69,7 @@ class DialogConsent:
     async def may_send_without(self, endpoint: Endpoint, *, images: int, audio_files: int) -> bool:
         text = describe_unsupported_media(endpoint.label, images, audio_files)
         async with self._dialog_lock:
-            return await run_dialog(ConfirmDialog(self._parent, tr("Send the rest?"), text, tr("Send without")))
+            return await run_dialog(ConfirmDialog(self._parent, tr("Send without the media?"), text, tr("Send")))
 
     async def elicit(self, question: Elicitation) -> Answer:
         """Asks a server's question, in a form or by offering to open the server's page."""

@@ -1,6 +1,5 @@
 """The review dialog, which shows every message in full, where it comes from and where it goes."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
@@ -15,10 +14,10 @@ from host_app.ui.review.cards import Cards
 from host_app.ui.review.tool_switches import ToolsPanel
 from host_app.ui.widgets.buttons import Button, checkbox
 from host_app.ui.widgets.chips import Chips
-from host_app.ui.widgets.keys import ENTER
+from host_app.ui.widgets.keys import is_ctrl_enter, key_label
 from host_app.ui.widgets.labels import ElidedLabel, Label
-from host_app.ui.widgets.layout import STRETCH, column, frame, order_by_position, row, scrolling
-from host_app.ui.widgets.painting import restyle
+from host_app.ui.widgets.layout import STRETCH, column, frame, order_by_position, row
+from host_app.ui.widgets.scrolling import ScrollArea, text_card
 from host_app.ui.widgets.source_view import SourceView, diff_tints
 
 _ACKNOWLEDGE_KEY = "Alt+R"
@@ -32,7 +31,7 @@ class ReviewDialog(ConsentDialog):
     def __init__(self, parent: QWidget, review: Review) -> None:
         command = review.screened.call.command
         context = review.context
-        super().__init__(parent, wording.title(review))
+        super().__init__(parent, wording.title(review), width=700)
         self.review = review
         self.approved: Approved | None = None
         self._sends = command.kind == "prompt" and context.endpoint is not None
@@ -56,10 +55,10 @@ class ReviewDialog(ConsentDialog):
         self.banner_text = Label(wrap=True)
         self._banner = frame("banner", column(self._banner_title, self.banner_text, gap=3, margins=(18, 10, 18, 10)))
 
-        self.diff = SourceView(tr("Changes since the last approval"), tallest=240)
-        self._diff_card = frame("card", column(self.diff, margins=8))
+        self.diff = SourceView(tr("Changes since the last approval"))
+        self._diff_card = text_card(self.diff)
         messages = self.messages = Cards(review)
-        messages.fetched.connect(self.disarm)
+        messages.fetched.connect(self.arming.restart)
         messages.editing_changed.connect(self._refresh)
         self.cards = messages.made
         self._legend = Label(kind="muted", wrap=True)
@@ -68,30 +67,27 @@ class ReviewDialog(ConsentDialog):
         if context.tools and context.tools.by_server:
             self.tools = ToolsPanel(context.tools, show_all=False)
             self.tools.changed.connect(self._refresh)
-            sections.append(self.tools)
-        self._body = scrolling(column(*sections, STRETCH, gap=10, margins=(18, 6, 18, 10)))
-        self._body.setAccessibleName(tr("Messages"))
+            sections.append(frame("card", column(self.tools, margins=9)))
+        self._body = ScrollArea(column(*sections, STRETCH, gap=10, margins=(18, 8, 18, 10)), tr("Messages"))
         messages.page_changed.connect(lambda: self._body.verticalScrollBar().setValue(0))
         messages.page_filled.connect(lambda: order_by_position(self))
 
-        self.read = checkbox(tr("I have read the warnings ({key})", key=_ACKNOWLEDGE_KEY), False)
+        self.read = checkbox(tr("I have read the warnings ({key})", key=key_label(_ACKNOWLEDGE_KEY)), False)
         shortcut = QShortcut(QKeySequence(_ACKNOWLEDGE_KEY), self, self._toggle_acknowledgement)
         shortcut.setAutoRepeat(False)
         self.read.clicked.connect(review.acknowledge)
         self.skip = checkbox(tr("Skip this review while the server's text stays the same"), review.wants_grant, "muted")
-        self.refuse = Button(tr("Reject"), self.reject, key="Esc")
+        self.refuse = Button(tr("Reject"), self.reject, hint=key_label("Esc"))
         self.insert_only = self.agreeing(tr("Insert only"), lambda: self._approve(send=False))
         approve_label = tr("Insert and send") if self._sends else wording.APPROVE_LABELS[command.kind]
         self.insert = self.agreeing(approve_label, lambda: self._approve(send=self._sends), is_main=True)
         buttons = row(self.refuse, STRETCH, self.insert_only, self.insert)
         footer = frame("footer", column(self.read, self.skip, buttons, margins=(18, 11, 18, 13)))
-        self.setLayout(column(head, self._banner, self._body, messages.pager, footer, gap=0, grow=self._body))
+        self.set_parts(column(head, self._banner, gap=0), self._body, messages.pager, footer)
 
         self._diff_card.hide()
         self.show_changes.setVisible(bool(context.changes.diff))
         self.insert_only.setVisible(self._sends)
-        room = self.screen().availableSize()
-        self.resize(min(700, room.width() - 40), min(600, room.height() - 60))
         review.changed.connect(self._refresh)
         order_by_position(self)
         self._refresh()
@@ -99,10 +95,9 @@ class ReviewDialog(ConsentDialog):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         editing = [card for card in self.cards if card.is_editing]
-        is_enter = event.key() in ENTER
-        if editing and is_enter and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+        if editing and is_ctrl_enter(event):
             editing[0].toggle_editing()  # The screened edit is shown before anything can be approved.
-            self.disarm()
+            self.arming.restart()
         else:
             super().keyPressEvent(event)
 
@@ -112,8 +107,6 @@ class ReviewDialog(ConsentDialog):
 
     def _refresh(self) -> None:
         review = self.review
-        for card in self.cards:
-            card.refresh()
         warnings = review.warnings
         blockers = review.blockers
         listed = blockers or warnings
@@ -121,7 +114,7 @@ class ReviewDialog(ConsentDialog):
             self._banner_title.setText(tr("Blocked: this cannot be inserted"))
         else:
             self._banner_title.setText(tr_plural("{count:,} warning", "{count:,} warnings", len(warnings)))
-        self.banner_text.setText(self._summarize(listed))
+        self._show_in_banner(listed)
         self._banner.setVisible(bool(listed))
         self.chips.set_chips(wording.chips(review))
         self.caution.show_text(wording.caution(review))
@@ -131,30 +124,38 @@ class ReviewDialog(ConsentDialog):
         can_insert = review.can_approve and not self.messages.is_editing
         self.insert.setEnabled(can_insert)
         self.insert_only.setEnabled(can_insert)
-        restyle(self.refuse, "kind", "primary" if listed and not review.can_approve else "")
+        self.refuse.set_kind("primary" if listed and not review.can_approve else "plain")
         self._legend.setText("" if blockers and not self.cards else wording.legend(review, sends=self._sends))
 
-    def _summarize(self, findings: list[Finding]) -> str:
-        """Lists only the first few findings, so that the banner leaves room for the messages."""
+    def _show_in_banner(self, findings: list[Finding]) -> None:
+        """Lists only the first few findings, which leaves room for the messages. The cards list the others."""
         lines = [self._banner_line(finding) for finding in findings[:_MAX_BANNER_FINDINGS]]
-        while sum(map(len, lines)) > _MAX_BANNER_CHARACTERS:
+        while sum(map(len, lines)) > _MAX_BANNER_CHARACTERS and len(lines) > 1:
             lines.pop()
+        in_banner = findings[: len(lines)]
+        self.messages.refresh([finding for finding in in_banner if len(finding.message) <= _MAX_BANNER_CHARACTERS])
         if more := len(findings) - len(lines):
             lines.append(
                 tr_plural(
-                    "and {count:,} more, each under its message", "and {count:,} more, each under its message", more
+                    "{count:,} more is listed with its message.", "{count:,} more are listed with their messages.", more
                 )
             )
-        return "\n".join(lines)
+        self.banner_text.setText("\n".join(lines))
 
     def _banner_line(self, finding: Finding) -> str:
-        """If the review has several pages, the line starts with the number of the finding's message."""
-        message = excerpt(finding.message, 170)
-        for item in self.review.items:
+        """The line starts with the finding's place, if it has one."""
+        text = excerpt(finding.message, _MAX_BANNER_CHARACTERS)
+        items = self.review.items
+        for number, item in enumerate(items, 1):
             if any(candidate is finding for candidate in item.part.findings):
-                position = self.messages.position_label(item)
-                return tr("{position}: {message}", position=position, message=message) if position else message
-        return message
+                line = finding.line_in(item.part.message.text)
+                if len(items) > 1 and line:
+                    return tr("Message {number:,}, line {line:,}: {text}", number=number, line=line, text=text)
+                if len(items) > 1:
+                    return tr("Message {number:,}: {text}", number=number, text=text)
+                if line:
+                    return tr("Line {line:,}: {text}", line=line, text=text)
+        return text
 
     def _toggle_changes(self) -> None:
         is_opening = not self._diff_card.isVisible()

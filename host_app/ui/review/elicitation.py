@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from host_app.domain.elicitation import Answer, Elicitation, Input
 from host_app.domain.translation import tr
 from host_app.ui.dialogs.confirm import ConsentDialog
 from host_app.ui.widgets.buttons import Button, checkbox
 from host_app.ui.widgets.fields import labelled
+from host_app.ui.widgets.keys import key_label
 from host_app.ui.widgets.labels import ElidedLabel, Label
-from host_app.ui.widgets.layout import STRETCH, column, frame, row, scrolling
+from host_app.ui.widgets.layout import STRETCH, column, frame, row
+from host_app.ui.widgets.line_edits import LineEdit
+from host_app.ui.widgets.scrolling import ScrollArea
 
 Reader = Callable[[], str | bool | list[str]]
 """Returns what the user has entered in a field."""
@@ -22,7 +25,7 @@ class ElicitationDialog(ConsentDialog):
     """Has a field for each input that the server asks for. After it closes, `answer` holds the reply."""
 
     def __init__(self, parent: QWidget, question: Elicitation, server: str) -> None:
-        super().__init__(parent, tr("{server} asks", server=server))
+        super().__init__(parent, tr("{server} asks", server=server), width=540)
         self.answer = Answer("cancel")
         self._readers: list[tuple[Input, Reader]] = []
         self.fields: dict[str, QWidget] = {}
@@ -35,17 +38,14 @@ class ElicitationDialog(ConsentDialog):
         caution = Label(
             tr("Your answers go to {server}. Never enter a password or a key here.", server=server), "muted", wrap=True
         )
-        body = scrolling(column(Label(question.message, wrap=True), fields, STRETCH, gap=12, margins=(18, 4, 18, 12)))
+        body = ScrollArea(column(Label(question.message, wrap=True), fields, STRETCH, gap=12, margins=(18, 4, 18, 12)))
         self.error = Label(kind="error", wrap=True)
         self.error.hide()
         self.decline = Button(tr("Decline"), self._decline)
         send = self.agreeing(tr("Send"), self._send, is_main=True)
-        buttons = row(Button(tr("Cancel"), self.reject, key="Esc"), STRETCH, self.decline, send)
+        buttons = row(Button(tr("Cancel"), self.reject, hint=key_label("Esc")), STRETCH, self.decline, send)
         head = column(ElidedLabel(self.windowTitle(), "title"), caution, gap=3, margins=(18, 16, 18, 8))
-        self.setLayout(
-            column(head, body, frame("footer", column(self.error, buttons, margins=(18, 11, 18, 13))), gap=0, grow=body)
-        )
-        self.resize(560, min(240 + 76 * len(question.inputs), self.screen().availableSize().height() - 60))
+        self.set_parts(head, body, frame("footer", column(self.error, buttons, margins=(18, 11, 18, 13))))
         next(iter(self.fields.values()), self.decline).setFocus()
 
     def _decline(self) -> None:
@@ -82,6 +82,6 @@ def _create_field(spec: Input) -> tuple[QWidget, Reader]:
             choice.addItem(title, value)
         choice.setCurrentIndex(max(0, choice.findData(default)))
         return choice, choice.currentData
-    line = QLineEdit("" if default is None else str(default))
+    line = LineEdit("" if default is None else str(default))
     line.setPlaceholderText(_PLACEHOLDERS.get(spec.text_format, ""))
     return line, line.text

@@ -1,1 +1,1 @@
-"""The settings dialog and its pages."""
+"""The Settings page and its sections."""

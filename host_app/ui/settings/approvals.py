@@ -1,4 +1,4 @@
-"""The page that lists and revokes standing approvals, and shows the log of decisions."""
+"""The section that lists and revokes standing approvals, and shows the log of decisions."""
 
 import time
 from functools import partial
@@ -9,20 +9,21 @@ from host_app.domain.approval import Decision, DecisionCode, StandingApproval
 from host_app.domain.translation import tr
 from host_app.store.db.approvals import Approvals
 from host_app.store.writer import BackgroundWriter
-from host_app.ui.settings.page import Page
+from host_app.ui.settings.section import Section
 from host_app.ui.widgets.buttons import Button
 from host_app.ui.widgets.labels import ElidedLabel, Label
 from host_app.ui.widgets.layout import frame, row
+from host_app.ui.widgets.scrolling import text_card
 from host_app.ui.widgets.source_view import SourceView
 
 _DECISION_LABELS: dict[DecisionCode, str] = {
     "approved": tr("approved"),
-    "approved-by-grant": tr("approved by a standing approval"),
+    "approved-by-grant": tr("approved automatically"),
     "rejected": tr("rejected"),
     "call-allowed": tr("call allowed"),
-    "call-allowed-by-grant": tr("call allowed by a standing approval"),
+    "call-allowed-by-grant": tr("call allowed automatically"),
     "call-denied": tr("call denied"),
-    "revoked": tr("standing approval revoked"),
+    "revoked": tr("saved approval revoked"),
 }
 
 
@@ -45,29 +46,30 @@ def _format_time(at: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
 
 
-class ApprovalsPage(Page):
-    """Shows the approvals and decisions that were stored when the page was opened."""
+class ApprovalsSection(Section):
+    """Shows the approvals and decisions that were stored when the section was opened."""
+
+    title = tr("Approvals")
+    icon = "list-checks"
 
     def __init__(self, approvals: Approvals, writer: BackgroundWriter) -> None:
         super().__init__()
         self._approvals = approvals
         self._writer = writer
-        with self.tasks.reporting():
-            self._build()
 
-    @staticmethod
-    def title() -> str:
-        return tr("Approvals")
-
-    def _build(self) -> None:
+    def fill(self) -> None:
         self.revoke: dict[str, Button] = {}
         cards = [self._create_card(approval) for approval in sorted(self._approvals.grants(), key=_describe)]
-        placeholder = Label(tr("None. A review offers one when its prompt has no warnings."), "muted", wrap=True)
+        placeholder = Label(
+            tr("None yet. You can skip a prompt's review, or always allow a tool, when you are asked."),
+            "muted",
+            wrap=True,
+        )
         log_text = "\n".join(map(_log_line, self._approvals.decisions()))
-        self.log = SourceView(tr("Decisions"), log_text or tr("None yet."), 300)
+        self.log = SourceView(tr("Recent decisions"), log_text or tr("None yet."))
         about = Label(tr("The log holds no content. Rejections are listed only until you quit."), "muted", wrap=True)
-        self.add(Label(tr("Standing approvals"), "strong"), *(cards or [placeholder]))
-        self.add(6, Label(tr("Decisions"), "strong"), about, frame("card", row(self.log, margins=6)))
+        self.add(Label(tr("Saved approvals"), "strong"), *(cards or [placeholder]))
+        self.add(6, Label(tr("Recent decisions"), "strong"), about, text_card(self.log))
 
     def _create_card(self, approval: StandingApproval) -> QWidget:
         async def revoke() -> None:

@@ -2,16 +2,16 @@
 
 from enum import Enum
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from host_app.domain.endpoint import Endpoint, ModelFacts
 from host_app.domain.text import excerpt
 from host_app.domain.translation import tr
 from host_app.session.setup.models import ModelSetup
-from host_app.ui.dialogs.form import FormDialog
-from host_app.ui.widgets.fields import labelled, token_count
+from host_app.ui.pages.form import Form
+from host_app.ui.widgets.fields import labelled, side_by_side, token_count
 from host_app.ui.widgets.labels import Label
-from host_app.ui.widgets.layout import row
+from host_app.ui.widgets.line_edits import LineEdit
 
 
 class _Inputs(Enum):
@@ -25,7 +25,7 @@ class _Inputs(Enum):
 
 
 _INPUT_TITLES = {
-    _Inputs.UNKNOWN: tr("Not known"),
+    _Inputs.UNKNOWN: tr("Unknown"),
     _Inputs.TEXT_ONLY: tr("Text only"),
     _Inputs.IMAGES: tr("Images"),
     _Inputs.AUDIO: tr("Audio"),
@@ -33,7 +33,7 @@ _INPUT_TITLES = {
 }
 
 
-_TOOL_TITLES = {None: tr("Not known"), True: tr("Yes"), False: tr("No")}
+_TOOL_TITLES = {None: tr("Unknown"), True: tr("Yes"), False: tr("No")}
 
 
 class FactFields(QWidget):
@@ -42,21 +42,20 @@ class FactFields(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._longest_reply = 0
-        self.context = QLineEdit()
+        self.context = LineEdit()
         self.inputs = QComboBox()
         for inputs, title in _INPUT_TITLES.items():
             self.inputs.addItem(title, inputs)
         self.tools = QComboBox()
         self.tools.addItems(list(_TOOL_TITLES.values()))
-        fields = row(
-            labelled(tr("Context, in tokens"), self.context),
+        fields = side_by_side(
+            labelled(tr("Context window"), self.context),
             labelled(tr("Supported inputs"), self.inputs),
             labelled(tr("Supports tools"), self.tools),
-            gap=12,
         )
-        for position in range(fields.count()):
-            fields.setStretch(position, 1)
         self.setLayout(fields)
+        for box in (self.inputs, self.tools):
+            box.setMinimumWidth(1)
         self.show_facts(ModelFacts(), ModelFacts())
 
     def show_facts(self, own: ModelFacts, reported: ModelFacts) -> None:
@@ -77,17 +76,17 @@ class FactFields(QWidget):
         return ModelFacts(token_count(self.context), self._longest_reply, self.inputs.currentData().value, takes_tools)
 
 
-class ModelFactsDialog(FormDialog):
+class ModelFactsForm(Form):
     """Edits the facts of one model."""
 
-    def __init__(self, parent: QWidget, setup: ModelSetup, endpoint: Endpoint) -> None:
+    def __init__(self, setup: ModelSetup, endpoint: Endpoint) -> None:
         self._setup = setup
         self._endpoint = endpoint
         self.fields = FactFields()
         self.fields.show_facts(setup.own_facts(endpoint), setup.reported_facts(endpoint))
         about = tr("Automatic values come from the provider, or from a table of well-known models.")
         title = tr("Details of {model}", model=excerpt(endpoint.label, 80))
-        super().__init__(parent, title, tr("Save"), Label(about, "muted", wrap=True), self.fields)
+        super().__init__(title, tr("Save"), Label(about, "muted", wrap=True), self.fields)
         self.fields.context.setFocus()
 
     async def submit(self) -> None:
@@ -101,4 +100,4 @@ def _inputs_of(facts: ModelFacts) -> _Inputs:
 
 
 def _automatic(reported: str) -> str:
-    return tr("Auto: {value}", value=reported) if reported else tr("Not known")
+    return tr("Auto: {value}", value=reported) if reported else tr("Unknown")

@@ -1,4 +1,4 @@
-"""The settings page for models."""
+"""The settings for models."""
 
 import asyncio
 from collections.abc import Awaitable, Sequence
@@ -11,32 +11,31 @@ from host_app.domain.translation import tr
 from host_app.session.model_choices import ModelChoices
 from host_app.session.setup.models import FoundProvider, ModelSetup
 from host_app.ui.dialogs.files import choose_file
-from host_app.ui.settings.download_dialog import DownloadDialog
-from host_app.ui.settings.page import Page
+from host_app.ui.pages.page import Page
+from host_app.ui.settings.download_form import DownloadForm
 from host_app.ui.settings.provider_form import ProviderForm
-from host_app.ui.tasks import run_dialog
-from host_app.ui.widgets.buttons import Button
+from host_app.ui.settings.section import Section
+from host_app.ui.widgets.buttons import Button, IconButton
 from host_app.ui.widgets.labels import ElidedLabel, Label
 from host_app.ui.widgets.layout import STRETCH, clear, column, frame, row
 
 _SECTION_GAP = 6
 
 
-class ModelsPage(Page):
+class ModelsSection(Section):
     """Lists the connected models, and offers the ways to connect another."""
 
-    def __init__(self, setup: ModelSetup, models: ModelChoices) -> None:
+    title = tr("Models")
+    icon = "cpu"
+
+    def __init__(self, page: Page, setup: ModelSetup, models: ModelChoices) -> None:
         super().__init__()
+        self._page = page
+        self._finding: asyncio.Task[None] | None = None
         self.setup = setup
         self._models = models
-        with self.tasks.reporting():
-            self._build()
 
-    @staticmethod
-    def title() -> str:
-        return tr("Models")
-
-    def _build(self) -> None:
+    def fill(self) -> None:
         self.use_buttons: dict[str, Button] = {}
         """The button of each provider that was found, by the provider's name."""
         self.notice = Label(kind="muted", wrap=True)
@@ -45,23 +44,25 @@ class ModelsPage(Page):
         self._search_status = Label(
             tr("Looking for Ollama, LM Studio and llama.cpp on this computer…"), "muted", wrap=True
         )
-        self.add_provider = Button(tr("Add a provider…"), self._open_form, "primary")
-        self.download = Button(tr("Download a model…"), lambda: self.tasks.start(self._download()))
-        self.pick_file = Button(tr("Use a GGUF file…"), lambda: self.tasks.start(self._pick_file()))
+        self.add_provider = Button(tr("Add provider"), self._open_form, "primary", icon="plus")
+        self.download = Button(tr("Download a model"), lambda: self.tasks.start(self._download()), icon="download")
+        self.pick_file = Button(tr("Use a GGUF file…"), lambda: self.tasks.start(self._pick_file()), icon="folder-open")
         local_problem = self.setup.local_problem()
         local_hint = Label(
-            local_problem or tr("It runs on this computer, and your text stays here."), "muted", wrap=True
+            local_problem or tr("It needs no account, and your text stays on this computer."), "muted", wrap=True
         )
         self.download.setEnabled(not local_problem)
         self.pick_file.setEnabled(not local_problem)
         self.add(self._connected_cards, self.notice, row(self.add_provider, STRETCH))
-        self.add(_SECTION_GAP, Label(tr("Found for you"), "strong"), self._found_cards, self._search_status)
+        self.add(_SECTION_GAP, Label(tr("Found on this computer"), "strong"), self._found_cards, self._search_status)
         self.add(
-            _SECTION_GAP, Label(tr("No account"), "strong"), local_hint, row(self.download, self.pick_file, STRETCH)
+            _SECTION_GAP, Label(tr("Local model"), "strong"), local_hint, row(self.download, self.pick_file, STRETCH)
         )
         self._show_found(self.setup.find_in_environment())
         self._refresh()
-        self.tasks.start(self._find_running())
+        if self._finding:
+            self._finding.cancel()
+        self._finding = self.tasks.start(self._find_running())
 
     def _refresh(self, notice: str = "") -> None:
         self.notice.show_text(notice)
@@ -85,12 +86,12 @@ class ModelsPage(Page):
         if is_default:
             actions.append(Label(tr("Default"), "muted"))
         else:
-            actions.append(Button(tr("Make default"), make_default, "link"))
+            actions.append(Button(tr("Set as default"), make_default, "link"))
         if self.setup.can_edit(endpoint):
-            actions.append(Button(tr("Edit…"), partial(self._open_form, endpoint), "link"))
+            actions.append(IconButton("pencil", tr("Edit"), partial(self._open_form, endpoint)))
         if self.setup.can_remove(endpoint):
-            actions.append(Button(tr("Remove"), remove, "link"))
-        return frame("card", row(name, *actions, gap=4, margins=10, grow=name))
+            actions.append(IconButton("trash", tr("Remove"), remove))
+        return frame("card", row(name, *actions, gap=4, margins=(12, 7, 8, 7), grow=name))
 
     async def _apply(self, change: Awaitable[object]) -> None:
         """Refreshes the list even if the change fails, since part of it may have been made."""
@@ -102,21 +103,21 @@ class ModelsPage(Page):
     def _show_found(self, providers: Sequence[FoundProvider]) -> None:
         for found in providers:
             description = ElidedLabel(found.description)
-            use_button = Button(tr("Use…"), partial(self._open_form, found.endpoint), "link")
+            use_button = Button(tr("Connect"), partial(self._open_form, found.endpoint), "link")
             self.use_buttons[found.endpoint.provider] = use_button
             self._found_cards.addWidget(frame("card", row(description, use_button, margins=10, grow=description)))
 
     async def _find_running(self) -> None:
         self._show_found(await self.setup.find_running())
-        nothing_found = tr("No key in the environment, and no Ollama, LM Studio or llama.cpp running.")
+        nothing_found = tr("No API key is set in the environment, and Ollama, LM Studio and llama.cpp are not running.")
         self._search_status.show_text("" if self.use_buttons else nothing_found)
 
     def _open_form(self, endpoint: Endpoint | None = None) -> None:
         self.tasks.start(self._run_form(endpoint))
 
     async def _run_form(self, endpoint: Endpoint | None) -> None:
-        form = ProviderForm(self, self.setup, endpoint)
-        if await run_dialog(form):
+        form = ProviderForm(self.setup, endpoint)
+        if await self._page.run_form(form):
             self._refresh(form.notice)
 
     async def _pick_file(self) -> None:
@@ -126,5 +127,5 @@ class ModelsPage(Page):
 
     async def _download(self) -> None:
         file = await self.setup.recommended()
-        if await run_dialog(DownloadDialog(self, self.setup, file)):
+        if await self._page.run_form(DownloadForm(self.setup, file)):
             self._refresh()

@@ -1,29 +1,43 @@
-"""The base class of the settings pages."""
+"""The Settings page, which builds each section when it is first shown."""
 
-from PySide6.QtWidgets import QWidget
+from collections.abc import Callable, Mapping
 
-from host_app.ui.tasks import Tasks
-from host_app.ui.widgets.labels import Label
-from host_app.ui.widgets.layout import STRETCH, Item, column, scrolling
+from PySide6.QtWidgets import QStackedWidget
+
+from host_app.domain.translation import tr
+from host_app.ui.pages.page import Page
+from host_app.ui.settings.section import Section
+from host_app.ui.widgets.layout import column, frame, row
+from host_app.ui.widgets.row_list import Row, RowList
+
+SectionFactories = Mapping[type[Section], Callable[[Page], Section]]
+"""For each section, in the order of the list, the call that creates it on a page."""
 
 
-class Page(QWidget):
-    """A scrolling page with a title and an error line. A change on it takes effect at once."""
+class SettingsPage(Page):
+    """A list of sections beside the chosen one."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.error = Label(kind="error", wrap=True)
-        self.error.hide()
-        self.tasks = Tasks(self, self.error.show_text)
-        self._body = column(gap=12)
-        area = scrolling(column(Label(self.title(), "title"), self.error, self._body, STRETCH, gap=12, margins=20))
-        area.setAccessibleName(self.title())
-        self.setLayout(column(area))
+    def __init__(self, factories: SectionFactories) -> None:
+        super().__init__(tr("Settings"))
+        self._factories = factories
+        self._stack = QStackedWidget()
+        kinds = list(factories)
+        self.list = RowList(tr("Sections"), row_height=34, mark_colour="hover", background="page")
+        self.list.highlight_on_hover()
+        self.list.show_rows(len(kinds), lambda number: Row(kinds[number].title, symbol=kinds[number].icon))
+        self.list.selectionModel().currentRowChanged.connect(lambda index: self.show_section(kinds[index.row()]))
+        index = frame("index", column(self.list, margins=(10, 10, 11, 10)))
+        index.setFixedWidth(190)
+        self.set_content(row(index, self._stack, gap=0, grow=self._stack), self.list)
 
-    @staticmethod
-    def title() -> str:
-        raise NotImplementedError
+    def show_last_section(self) -> None:
+        self.show_section(list(self._factories)[max(self.list.marked, 0)])
 
-    def add(self, *items: Item) -> None:
-        """Appends widgets, layouts or spacing to the page, one below another."""
-        self._body.addLayout(column(*items, gap=12))
+    def show_section[S: Section](self, kind: type[S]) -> S:
+        section = self._stack.findChild(kind) or self._factories[kind](self)
+        assert isinstance(section, kind)
+        if self._stack.indexOf(section) < 0:
+            self._stack.addWidget(section)
+        self._stack.setCurrentWidget(section)
+        self.list.mark(list(self._factories).index(kind))
+        return section

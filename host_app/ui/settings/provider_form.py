@@ -1,33 +1,40 @@
 """The form that adds or edits a model provider."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox
 
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.translation import tr, tr_plural
 from host_app.session.setup.models import ModelSetup
-from host_app.ui.dialogs.form import FormDialog
+from host_app.ui.pages.form import Form
 from host_app.ui.settings.model_facts import FactFields
+from host_app.ui.theme import style_sheet
 from host_app.ui.widgets.buttons import Button
-from host_app.ui.widgets.fields import key_field, labelled
+from host_app.ui.widgets.fields import key_field, labelled, side_by_side
 from host_app.ui.widgets.labels import Label
 from host_app.ui.widgets.layout import row
+from host_app.ui.widgets.line_edits import LineEdit
 
 
 def _combo_box(*, editable: bool = False) -> QComboBox:
-    box = QComboBox(editable=editable)
+    box = QComboBox()
+    if editable:
+        box.setLineEdit(LineEdit())
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     box.setMinimumContentsLength(14)
     if completer := box.completer():
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
+        if popup := completer.popup():  # It has no parent, so the window's style sheet does not reach it.
+            popup.setObjectName("suggestions")
+            popup.setStyleSheet(style_sheet())
     return box
 
 
-class ProviderForm(FormDialog):
+class ProviderForm(Form):
     """Asks for a provider's address and key, tests them by listing its models, and saves the model to use."""
 
-    def __init__(self, parent: QWidget, setup: ModelSetup, initial: Endpoint | None) -> None:
+    def __init__(self, setup: ModelSetup, initial: Endpoint | None) -> None:
         """`initial` is a saved model to edit, a provider that was found and has no model yet, or None for a new one."""
         self.notice = ""
         """After saving, where the key went if it could not go to the keyring."""
@@ -36,14 +43,13 @@ class ProviderForm(FormDialog):
         self._facts_are_for = ""
         self._create_fields()
         super().__init__(
-            parent,
             tr("Connect a model"),
-            tr("Use this model"),
-            row(labelled(tr("Provider"), self.name), labelled(tr("API"), self.api), gap=12),
+            tr("Save"),
+            side_by_side(labelled(tr("Provider"), self.name), labelled(tr("API"), self.api)),
             labelled(tr("Base URL"), self.url),
-            labelled(tr("Key"), self.key, tr("It goes to the keyring, and only ever to this address.")),
+            labelled(tr("API key"), self.key, tr("It is stored in the keyring, and sent only to this address.")),
             row(self.test, self.test_result, grow=self.test_result),
-            labelled(tr("Model"), self.model, tr("New chats start with it. The header offers all the others.")),
+            labelled(tr("Model"), self.model, tr("New chats start with it. You can switch to the others in any chat.")),
             self.facts,
         )
         self.test.clicked.connect(lambda: self.tasks.start(self._test()))
@@ -63,11 +69,11 @@ class ProviderForm(FormDialog):
         self.api = _combo_box()
         for choice in self._setup.apis:
             self.api.addItem(choice.title, choice.api)
-        self.url = QLineEdit()
-        self.key = key_field(tr("None, or unchanged"))
+        self.url = LineEdit()
+        self.key = key_field(tr("Leave empty to keep the saved key, or if none is needed"))
         self.model = _combo_box(editable=True)
         self.facts = FactFields()
-        self.test = Button(tr("Test and list models"))
+        self.test = Button(tr("Test connection"))
         self.test_result = Label(kind="muted", wrap=True)
 
     async def submit(self) -> None:
@@ -110,7 +116,7 @@ class ProviderForm(FormDialog):
 
     async def _test(self) -> None:
         self.error.hide()
-        self.test_result.setText(tr("Asking…"))
+        self.test_result.setText(tr("Connecting…"))
         try:
             models = await self._setup.test(self._entered_provider(), self.key.text(), is_edit=self._is_edit)
         finally:
@@ -124,5 +130,5 @@ class ProviderForm(FormDialog):
                 self.model.setCurrentText(chosen)
         self._show_model_facts()
         self.test_result.setText(
-            tr_plural("It works, and lists {count:,} model.", "It works, and lists {count:,} models.", len(models))
+            tr_plural("Connected. Found {count:,} model.", "Connected. Found {count:,} models.", len(models))
         )

@@ -1,1 +1,1 @@
-"""The lists of chats and servers beside the conversation."""
+"""The sidebar with its list of chats, and the page that searches them."""

@@ -1,37 +1,34 @@
-"""The sidebar's list of chats, grouped by date or as search results, with the actions on a chat."""
+"""The sidebar's list of chats, grouped by date, with the actions on a chat."""
 
 import asyncio
 from datetime import date
 from enum import Enum, auto
-from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent
+from PySide6.QtWidgets import QWidget
 
 from host_app.domain.conversation import Conversation
-from host_app.domain.translation import tr, tr_plural
-from host_app.safety.hidden import one_line
+from host_app.domain.translation import tr
 from host_app.session.chat.manager import ChatManager
-from host_app.store.db.search import HITS, Hit
 from host_app.ui.dates import format_month
-from host_app.ui.dialogs.text import TextDialog
-from host_app.ui.sidebar.undo_bars import UndoBars
-from host_app.ui.tasks import Tasks, connect_while_alive, run_dialog
-from host_app.ui.widgets.keys import ENTER
+from host_app.ui.tasks import Tasks, connect_while_alive
+from host_app.ui.widgets.keys import key_label
 from host_app.ui.widgets.layout import column
+from host_app.ui.widgets.line_edits import InlineEdit
+from host_app.ui.widgets.menus import add_item, new_menu
 from host_app.ui.widgets.row_list import Row, RowList
 
 
 class Heading(NamedTuple):
-    """A row that cannot be chosen: the title of a group, or a remark such as "Nothing found"."""
+    """A row that cannot be chosen: the title of a group, or a remark that the list is empty."""
 
     text: str
 
 
-ListItem = Conversation | Hit | Heading
+ListItem = Conversation | Heading
 
 
 class _Group(Enum):
@@ -52,10 +49,11 @@ _GROUP_TITLES = {
 
 
 class ChatList(QWidget):
-    """Lists and searches the chats, and lets the user open, rename, pin, export or delete one."""
+    """Lists the chats, and lets the user open, rename, pin, export or delete one."""
 
-    chosen = Signal(object, object, str)
-    """It carries a conversation's id (None for a new chat), an entry's id or None, and the text to highlight."""
+    chosen = Signal(int)
+    """It carries a conversation's id."""
+    current_deleted = Signal()
     export_asked = Signal(object)
     """It carries the Conversation to export."""
     failed = Signal(str)
@@ -72,28 +70,21 @@ class ChatList(QWidget):
         self._last_cursor_row = 0
         """Up and Down go on from this row once the chat under the keyboard cursor has left the list."""
         self._tasks = Tasks(self, self.failed.emit)
-        self.search = QLineEdit(placeholderText=tr("Search chats"))
-        self.search.setProperty("kind", "search")
-        self.search.setAccessibleName(tr("Search chats"))
-        self.list = RowList(tr("Conversations"), 34, "hover")
+        self.list = RowList(tr("Chats"), 34, "hover")
+        self.list.highlight_on_hover()
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.undo_bars = UndoBars(lambda conversation: self._tasks.start(chats.undo_delete(conversation)))
-        self.setLayout(column(self.search, self.list, self.undo_bars, gap=4, grow=self.list))
+        self.setLayout(column(self.list))
         self._refresh_timer = QTimer(self, singleShot=True, interval=0)
         self._refresh_timer.timeout.connect(self.refresh)
-        self.search.textChanged.connect(self.refresh)
         self.list.chosen.connect(self._choose)
         self.list.customContextMenuRequested.connect(self._open_menu)
-        for widget in (self.search, self.list):
-            widget.installEventFilter(self)
+        self.list.installEventFilter(self)
         connect_while_alive(chats.changed, self, self._refresh_timer.start)
 
     def refresh(self) -> None:
         if self._refresh_task:
             self._refresh_task.cancel()
-        self.undo_bars.show_deleted(self._chats.undoable)
-        query = self.search.text().strip()
-        self._refresh_task = self._tasks.start(self._find(query) if query else self._list_all())
+        self._refresh_task = self._tasks.start(self._list_all())
 
     def set_current(self, conversation: int | None) -> None:
         if conversation != self.current:
@@ -101,8 +92,16 @@ class ChatList(QWidget):
             self._show(self._items)
 
     def rename(self, conversation: Conversation) -> None:
-        rename = partial(self._chats.rename, conversation.id)
-        self._tasks.start(run_dialog(TextDialog(self, tr("Rename chat"), tr("Rename"), conversation.title, rename)))
+        """Puts a field over the chat's row."""
+
+        def save(title: str) -> None:
+            self._tasks.start(self._chats.rename(conversation.id, title))
+
+        identities = [_identity(item) for item in self._items]
+        if conversation.id in identities:
+            area = self.list.visualRect(self.list.model().index(identities.index(conversation.id), 0))
+            field = InlineEdit(self, area, tr("Chat title"), conversation.title, save)
+            field.closed_by_key.connect(self.list.setFocus)
 
     def pin(self, conversation: Conversation) -> None:
         self._tasks.start(self._chats.pin(conversation.id, not conversation.pinned))
@@ -111,31 +110,21 @@ class ChatList(QWidget):
         async def delete_and_leave() -> None:
             await self._chats.delete(conversation)
             if conversation.id == self.current:
-                self.chosen.emit(None, None, "")
+                self.current_deleted.emit()
 
         self._tasks.start(delete_and_leave())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QContextMenuEvent) and event.reason() == QContextMenuEvent.Reason.Keyboard:
+            self._open_menu(self.list.visualRect(self.list.currentIndex()).center())
+            return True
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False
         key = Qt.Key(event.key())
         if key == Qt.Key.Key_Escape:
-            self.search.clear()
             self.left.emit()
             return True
-        if watched is self.search:
-            return self._handle_search_key(key)
         return self._handle_list_key(key, is_repeat=event.isAutoRepeat())
-
-    def _handle_search_key(self, key: Qt.Key) -> bool:
-        if key in ENTER:
-            self._choose(self._first_choosable_row())
-        elif key == Qt.Key.Key_Down:
-            self.list.setFocus()
-            self._move_cursor(self._first_choosable_row())
-        else:
-            return False
-        return True
 
     def _handle_list_key(self, key: Qt.Key, *, is_repeat: bool) -> bool:
         cursor = self.list.currentIndex()
@@ -155,21 +144,7 @@ class ChatList(QWidget):
 
     async def _list_all(self) -> None:
         items = await asyncio.to_thread(lambda: group_by_date(self._chats.conversations(), date.today()))
-        self._show(items or [Heading(tr("Your chats will be listed here."))])
-
-    async def _find(self, query: str) -> None:
-        hits = await self._chats.search(query)
-        items: list[ListItem] = []
-        for conversation in dict.fromkeys(hit.conversation for hit in hits):
-            chat_hits = [hit for hit in hits if hit.conversation == conversation]
-            items.append(Heading(chat_hits[0].title))
-            items += (hit._replace(context=one_line(hit.context) or hit.title) for hit in chat_hits)
-        if len(hits) >= HITS:
-            remark = tr_plural(
-                "The newest {count} is shown. Add a word.", "The newest {count} are shown. Add a word.", HITS
-            )
-            items.append(Heading(remark))
-        self._show(items or [Heading(tr("Nothing found. Try fewer words."))])
+        self._show(items or [Heading(tr("No chats yet"))])
 
     def _show(self, items: list[ListItem]) -> None:
         current_rows = (
@@ -193,17 +168,8 @@ class ChatList(QWidget):
     def _row_for(self, item: ListItem) -> Row:
         if isinstance(item, Heading):
             return Row(item.text, is_heading=True)
-        if isinstance(item, Hit):
-            word = _longest_word(self.search.text().lower())
-            start = item.context.lower().find(word)
-            marked_letters = range(start, start + len(word)) if start >= 0 else ()
-            return Row(item.context, marks=(marked_letters, ()), tip=item.context)
         status = tr("replying") if self._chats.is_replying(item.id) else ""
-        return Row(item.title, right=status, tip=item.title)
-
-    def _first_choosable_row(self) -> int:
-        """Returns -1 if there is none."""
-        return next((number for number, item in enumerate(self._items) if not isinstance(item, Heading)), -1)
+        return Row(item.title, right=status, right_ink="accent", tip=item.title)
 
     def _move_cursor(self, number: int) -> None:
         self.list.setCurrentIndex(self.list.model().index(number, 0))
@@ -214,19 +180,20 @@ class ChatList(QWidget):
     def _choose(self, number: int) -> None:
         item = self._item_at(number)
         if isinstance(item, Conversation):
-            self.chosen.emit(item.id, None, "")
-        elif isinstance(item, Hit):
-            self.chosen.emit(item.conversation, item.entry, _longest_word(self.search.text()))
+            self.chosen.emit(item.id)
 
     def _open_menu(self, point: QPoint) -> None:
         item = self._item_at(self.list.indexAt(point).row())
         if isinstance(item, Conversation):
-            menu = QMenu(self)
-            menu.aboutToHide.connect(menu.deleteLater)
-            menu.addAction(tr("Rename…") + "\tF2", lambda: self.rename(item))
-            menu.addAction(tr("Unpin") if item.pinned else tr("Pin"), lambda: self.pin(item))
-            menu.addAction(tr("Export…"), lambda: self.export_asked.emit(item))
-            menu.addAction(tr("Delete") + "\tDel", lambda: self.delete(item))
+            menu = new_menu(self)
+            add_item(menu, "pencil", tr("Rename"), lambda: self.rename(item), key_label("F2"))
+            if item.pinned:
+                add_item(menu, "pin-off", tr("Unpin"), lambda: self.pin(item))
+            else:
+                add_item(menu, "pin", tr("Pin"), lambda: self.pin(item))
+            add_item(menu, "upload", tr("Export…"), lambda: self.export_asked.emit(item))
+            menu.addSeparator()
+            add_item(menu, "trash", tr("Delete"), lambda: self.delete(item), key_label("Del"))
             menu.popup(self.list.viewport().mapToGlobal(point))
 
 
@@ -257,7 +224,3 @@ def _group_of(conversation: Conversation, today: date) -> _Group | date:
 def _identity(item: ListItem | None) -> object:
     """Returns what recognises an item after a refresh, in which a chat's title or date may have changed."""
     return item.id if isinstance(item, Conversation) else item
-
-
-def _longest_word(query: str) -> str:
-    return max(query.split(), key=len, default="")

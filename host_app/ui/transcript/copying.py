@@ -4,6 +4,8 @@ from PySide6.QtGui import QTextBlock, QTextCursor
 
 from host_app.ui.transcript.document import TranscriptDocument
 from host_app.ui.transcript.markdown.formulas import IS_SPOKEN_ONLY, SOURCE
+from host_app.ui.transcript.run_icons import ICON_NAME
+from host_app.ui.transcript.styles import IS_SPOKEN_LABEL
 
 
 def selected_text(selection: QTextCursor, drawn: TranscriptDocument) -> str:
@@ -16,7 +18,7 @@ def selected_text(selection: QTextCursor, drawn: TranscriptDocument) -> str:
     skipped = [
         range(position + 1, position + 1 + placed.length)
         for placed, position in drawn.positions()
-        if placed.piece.kind in ("line", "gap")
+        if placed.piece.is_label
     ]
     text = ""
     while block.isValid() and block.position() <= end:
@@ -43,7 +45,7 @@ def _text_between(block: QTextBlock, start: int, end: int) -> str:
         last = min(end, fragment.position() + fragment.length())
         style = fragment.charFormat()
         formula_source = style.stringProperty(SOURCE) or formula_source
-        if first >= last:
+        if first >= last or style.hasProperty(ICON_NAME) or style.hasProperty(IS_SPOKEN_LABEL):
             continue
         if style.hasProperty(SOURCE) or style.boolProperty(IS_SPOKEN_ONLY):
             text += formula_source  # It is taken once, whether the drawing, its invisible copy or both are selected.

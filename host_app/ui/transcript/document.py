@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QTextCursor, QTextDocument
 
 from host_app.ui.theme import RADIUS
+from host_app.ui.transcript.backdrops import paint_backdrops
 from host_app.ui.transcript.markdown.writer import IS_RULE, QUOTE_BARS, list_indent
 from host_app.ui.transcript.outline import Key
 from host_app.ui.transcript.piece import Box, Piece
-from host_app.ui.transcript.piece_writer import PieceWriter
+from host_app.ui.transcript.piece_writer import BOX_PADDING, PieceWriter
 from host_app.ui.widgets.painting import draw_box, fill
 
 _PAINT_MARGIN = 4000
@@ -26,7 +28,8 @@ class _BoxColours(NamedTuple):
 
 
 _BOX_COLOURS: dict[Box, _BoxColours] = {
-    "card": _BoxColours(background="panel", border="line"),
+    "prompt": _BoxColours(background="prompt"),
+    "card": _BoxColours(border="line"),
     "own": _BoxColours(background="panel"),
     "code": _BoxColours(border="line"),
     "error": _BoxColours(background="warning_tint"),
@@ -119,6 +122,20 @@ class TranscriptDocument:
     def key_at(self, position: int) -> Key | None:
         return next((placed.key for placed, start in self.positions() if start + placed.length >= position), None)
 
+    def entry_at(self, position: int) -> int | None:
+        key = self.key_at(position)
+        return key.entry if key else None
+
+    def text_ranges(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """Yields the parts of a range of positions that hold the chat's text, and not the transcript's labels."""
+        for is_label, group in groupby(self.positions(), lambda item: item[0].piece.is_label):
+            pieces = list(group)
+            last_piece, last_position = pieces[-1]
+            first = max(start, pieces[0][1] + 1)
+            last = min(end, last_position + last_piece.length)
+            if not is_label and first < last:
+                yield first, last
+
     def top_of(self, key: Key | None) -> float | None:
         """Returns the piece's y coordinate, or None if it is not drawn."""
         return next(
@@ -153,17 +170,27 @@ class TranscriptDocument:
             else:
                 margin = piece.height - 1 if is_gap else 0
                 extents.append(_BoxExtent(piece.box, left, self._block_rect(start + 1).top() - margin, bottom))
+            if piece.box == "own" and not is_gap:
+                extents[-1].left = round(self._document.findBlock(end).blockFormat().leftMargin() - BOX_PADDING)
             if piece.has_divider:
                 dividers.append((left, bottom - piece.height * 0.6))
             previous_box = piece.box
 
         width = self._document.textWidth()
         for extent in extents:
-            colours = _BOX_COLOURS[extent.box]
             rect = QRectF(extent.left, round(extent.top), width - extent.left, round(extent.bottom - extent.top))
-            draw_box(painter, rect, colours.background, colours.border, RADIUS)
+            if extent.box == "thought":
+                fill(painter, "line", QRectF(0, rect.top(), 2, rect.height()))
+            else:
+                draw_box(painter, rect, *_BOX_COLOURS[extent.box], RADIUS)
         for left, y in dividers:
             fill(painter, "line", QRectF(left, round(y), width - left, 1))
+
+    def paint_backdrops(self, painter: QPainter, first: int, last: int) -> None:
+        for placed, start in self.positions():
+            end = start + placed.length
+            if start <= last and end >= first and placed.piece.may_have_backdrops:
+                paint_backdrops(painter, self._document, start + 1, end)
 
     def paint_bars(self, painter: QPainter, first: int, last: int) -> None:
         """Paints the bars beside quotes, and horizontal rules."""

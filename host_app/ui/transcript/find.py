@@ -4,17 +4,18 @@ import asyncio
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QLineEdit
+from PySide6.QtWidgets import QFrame
 
 from host_app.domain.conversation import text_of
 from host_app.domain.translation import tr, tr_plural
 from host_app.ui.tasks import Tasks
 from host_app.ui.transcript.matches import Direction
 from host_app.ui.transcript.view import Transcript
-from host_app.ui.widgets.buttons import Button
-from host_app.ui.widgets.keys import ENTER
+from host_app.ui.widgets.buttons import IconButton
+from host_app.ui.widgets.keys import ENTER, key_label
 from host_app.ui.widgets.labels import Label
 from host_app.ui.widgets.layout import row
+from host_app.ui.widgets.line_edits import SearchField
 
 _DEBOUNCE_SECONDS = 0.1
 
@@ -29,15 +30,18 @@ class FindBar(QFrame):
         self._view = view
         self._matching_entries: list[int] = []
         self._search_task: asyncio.Task[None] | None = None
-        self.field = QLineEdit(placeholderText=tr("Find in this chat"))
-        self.field.setAccessibleName(tr("Find in this chat"))
+        self.field = SearchField(tr("Find in this chat"))
         self.status = Label(kind="muted")
         self._tasks = Tasks(self, self.status.setText)
-        earlier = Button(tr("Earlier"), lambda: self.step(Direction.BACKWARD), "chip")
-        later = Button(tr("Later"), lambda: self.step(Direction.FORWARD), "chip")
-        close = Button(tr("Close"), self.dismiss, "quiet")
+        earlier = IconButton(
+            "chevron-up", tr("Previous match"), lambda: self.step(Direction.BACKWARD), key_label("Enter")
+        )
+        later = IconButton(
+            "chevron-down", tr("Next match"), lambda: self.step(Direction.FORWARD), key_label("Shift+Enter")
+        )
+        close = IconButton("x", tr("Close"), self.dismiss, key_label("Esc"))
         self.setObjectName("header")
-        self.setLayout(row(self.field, self.status, earlier, later, close, margins=(20, 6, 20, 6)))
+        self.setLayout(row(self.field, 6, self.status, earlier, later, close, gap=4, margins=(14, 6, 10, 6)))
         self.field.textChanged.connect(self._search_soon)
 
     def open(self) -> None:
@@ -92,4 +96,4 @@ class FindBar(QFrame):
             self.status.setText(tr_plural("In {count:,} message", "In {count:,} messages", len(matches)))
             self._view.show_match(matches[-1], text, Direction.BACKWARD)
         else:
-            self.status.setText(tr("Not found"))
+            self.status.setText(tr("No results"))

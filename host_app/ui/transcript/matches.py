@@ -6,6 +6,7 @@ from PySide6.QtGui import QTextCharFormat, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QTextEdit
 
 from host_app.ui.theme import colour
+from host_app.ui.transcript.styles import IS_SPOKEN_LABEL
 
 _MAX_HIGHLIGHTS = 300
 
@@ -20,7 +21,11 @@ class Direction(IntEnum):
 def next_match(cursor: QTextCursor, text: str, direction: Direction) -> QTextCursor:
     """Returns a cursor that selects the match, or a null cursor if there is none."""
     flags = QTextDocument.FindFlag.FindBackward if direction is Direction.BACKWARD else QTextDocument.FindFlag(0)
-    return cursor.document().find(text, cursor, flags)
+    document = cursor.document()
+    found = document.find(text, cursor, flags)
+    while not found.isNull() and found.charFormat().hasProperty(IS_SPOKEN_LABEL):
+        found = document.find(text, found, flags)
+    return found
 
 
 def highlights(document: QTextDocument, text: str) -> list[QTextEdit.ExtraSelection]:

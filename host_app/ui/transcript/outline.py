@@ -1,6 +1,6 @@
 """The outline: a whole conversation as one sequence of pieces, which are built only when they are needed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cachetools import LRUCache
@@ -21,6 +21,8 @@ class Key(NamedTuple):
 
 
 FIRST_KEY = Key(0)
+WIDGET_PIECE = 1
+"""In an entry whose place a widget takes, this is the number of the gap that the widget covers."""
 
 
 class _CachedPieces(NamedTuple):
@@ -35,7 +37,9 @@ class _CachedPieces(NamedTuple):
 class Outline:
     """Gives the pieces of one chat by key, and measures distances between keys by the pieces' weights."""
 
-    def __init__(self, chat: Chat, *, has_model: bool) -> None:
+    def __init__(self, chat: Chat, widget_heights: Mapping[int, int], *, has_model: bool) -> None:
+        """`widget_heights` holds the room for each widget that stands in place of an entry, by the entry's id."""
+        self._widget_heights = widget_heights
         self.chat = chat
         self.has_model = has_model
         self.unfolded: set[int] = set()
@@ -79,6 +83,8 @@ class Outline:
         return self.end
 
     def pieces(self, number: int) -> list[Piece]:
+        if height := self._widget_heights.get(self.chat.entries.ids[number]):
+            return [gap(20 if number == 0 else 2), gap(height), gap(16)]
         entry = self.chat.entries[number]
         version, versions = self.chat.versions(number)
         is_last = number == len(self.chat.entries) - 1

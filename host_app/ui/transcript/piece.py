@@ -11,8 +11,8 @@ PIECE_CHARACTERS = 1500
 """A piece ends with the line at which it reaches this many characters, or `PIECE_LINES` lines."""
 _LONGEST_LINE = 3000
 
-Box = Literal["", "card", "own", "code", "error"]
-"""A card holds a prompt or a tool call, and "own" holds a typed message or a model's reasoning. "" is no box."""
+Box = Literal["", "prompt", "card", "own", "thought", "code", "error"]
+"""A card holds a file, a tool's result or a summary, and "own" is the bubble of a typed message. "" is no box."""
 
 
 class Action(IntEnum):
@@ -38,13 +38,17 @@ class Action(IntEnum):
 
 
 class Run(NamedTuple):
-    """A stretch of text in one style. With an action, it is a link."""
+    """A stretch of text in one style, or an icon. With an action, it is a link or a button."""
 
     text: str
     style: StyleName = "small"
     action: Action | None = None
     argument: int = 0
     """For COPY_CODE, this is the offset of the code block in the reply. For SWITCH_VERSION, it is -1 or 1."""
+    icon: str = ""
+    """If this names an icon, that is drawn in the style's colour, and the text is its tooltip and its spoken name."""
+    shows_on_hover: bool = False
+    """Whether the icon is drawn only while its entry has the mouse or the keyboard focus."""
 
 
 class Piece(NamedTuple):
@@ -71,7 +75,9 @@ class Piece(NamedTuple):
     """Whether a Markdown piece is a formula over several lines, none of which may start a list or a heading."""
     left: tuple[Run, ...] = ()
     right: tuple[Run, ...] = ()
-    """A line has runs at its left and at its right edge."""
+    """A line has runs at its left and at its right edge. A gap's runs are only spoken, by a screen reader."""
+    is_whole_message: bool = False
+    """Whether a text piece is all of a typed message, so that the bubble can be as narrow as the piece."""
     height: int = 0
     """The height of a gap, in pixels."""
     margin_below: int = 0
@@ -85,6 +91,17 @@ class Piece(NamedTuple):
     def may_depend_on_width(self) -> bool:
         """Tables and formulas are fitted to the width when they are written."""
         return self.kind == "markdown" and any(sign in self.text for sign in "|$\\")
+
+    @property
+    def may_have_backdrops(self) -> bool:
+        if self.kind == "line":
+            return any(run.style == "chip" for run in self.left)
+        return self.kind != "code" and "`" in self.text
+
+    @property
+    def is_label(self) -> bool:
+        """Whether it is the transcript's own, and none of the chat's text."""
+        return self.kind in ("line", "gap")
 
     @property
     def weight(self) -> float:

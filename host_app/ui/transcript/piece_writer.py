@@ -1,9 +1,9 @@
 """Writes one piece into the transcript's document."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextBlockFormat, QTextCursor, QTextImageFormat, QTextOption
+from PySide6.QtGui import QFontMetricsF, QTextBlockFormat, QTextCharFormat, QTextCursor, QTextImageFormat, QTextOption
 
 from host_app.domain.translation import tr
 from host_app.safety.hidden import visible, visible_in_own_text
@@ -13,11 +13,15 @@ from host_app.ui.transcript.markdown.formulas import Formulas
 from host_app.ui.transcript.markdown.writer import MarkdownWriter, list_indent, paragraph_format
 from host_app.ui.transcript.own_text import INLINE_CODE
 from host_app.ui.transcript.piece import Piece, Run
-from host_app.ui.transcript.styles import Styles, linked
+from host_app.ui.transcript.run_icons import RunIcons
+from host_app.ui.transcript.styles import StyleName, Styles, linked, spoken_only
 
 ACTION_PREFIX = "do:"
 """The target of one of the transcript's own links is this prefix, followed by `entry:action:argument` as numbers."""
-_BOX_PADDING = 14
+BOX_PADDING = 14
+_WIDEST_BUBBLE = 0.85
+"""A typed message takes at most this share of the width."""
+_DIFF_TINTS = {"added": "good_tint", "removed": "danger_tint"}
 _TAB_WIDTH = 31.2
 _TAB_STOPS = 8
 
@@ -26,7 +30,11 @@ class PieceWriter:
     """Turns pieces into Qt's blocks and formats. The view keeps its `styles` and `width` up to date."""
 
     def __init__(
-        self, lexers: Lexers, formulas: Formulas, image_format: Callable[[bytes], QTextImageFormat | None]
+        self,
+        lexers: Lexers,
+        formulas: Formulas,
+        icons: RunIcons,
+        image_format: Callable[[bytes], QTextImageFormat | None],
     ) -> None:
         self.styles = Styles()
         self.width = 0.0
@@ -34,6 +42,7 @@ class PieceWriter:
         """The pieces that were written with the source of a formula that is still being typeset."""
         self._lexers = lexers
         self._formulas = formulas
+        self._icons = icons
         self._image_format = image_format
 
     def write(self, cursor: QTextCursor, entry_number: int, piece: Piece) -> None:
@@ -46,19 +55,20 @@ class PieceWriter:
                 self.awaiting_formulas.add(piece)
             return
         cursor.insertBlock(self._block_format(piece), styles["tiny" if piece.kind == "gap" else "mono"])
-        if piece.kind == "line":
+        if piece.kind == "gap":
+            for run in piece.left:
+                cursor.insertText(run.text, spoken_only(styles["small"]))
+        elif piece.kind == "line":
             self._write_runs(cursor, entry_number, piece.left)
             if piece.right:
                 cursor.insertText("\t", styles["small"])
                 self._write_runs(cursor, entry_number, piece.right)
         elif piece.kind == "code":
             code = visible_in_own_text(piece.text) if piece.box == "own" else visible(piece.text)
-            for text, style in self._lexers.runs(code, piece.language):
-                cursor.insertText(text, styles[style])
+            self._write_code(cursor, self._lexers.runs(code, piece.language))
         elif piece.kind == "text" and piece.box == "own" and piece.style == "text":
-            # The split alternates between plain text and code.
-            for index, text in enumerate(INLINE_CODE.split(visible_in_own_text(piece.text))):
-                cursor.insertText(text, styles["inline" if index % 2 else "text"])
+            for text, style in _own_runs(piece.text):
+                cursor.insertText(text, styles[style])
         elif piece.kind == "text":
             cursor.insertText(visible(piece.text), styles[piece.style])
         elif piece.kind == "image":
@@ -68,11 +78,30 @@ class PieceWriter:
             else:
                 cursor.insertText(tr("An image"), styles["small"])
 
+    def _write_code(self, cursor: QTextCursor, runs: Sequence[tuple[str, StyleName]]) -> None:
+        """A diff's lines are tinted across the whole width."""
+        changed_lines = []
+        for text, style in runs:
+            start = cursor.position()
+            cursor.insertText(text, self.styles[style])
+            if text and style in _DIFF_TINTS:
+                end = cursor.position() - 1 if text.endswith("\n") else cursor.position()
+                changed_lines.append((start, end, _DIFF_TINTS[style]))
+        for start, end, tint in changed_lines:
+            tinted = QTextBlockFormat()
+            tinted.setBackground(colour(tint))
+            lines = QTextCursor(cursor)
+            lines.setPosition(start)
+            lines.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+            lines.mergeBlockFormat(tinted)
+
     def _block_format(self, piece: Piece) -> QTextBlockFormat:
-        padding = _BOX_PADDING if piece.box else 0
+        padding = BOX_PADDING if piece.box else 0
         left = padding + list_indent(piece.list_depth, self.styles.zoom)
         block = paragraph_format(left, piece.margin_below, line_height=120)
         block.setRightMargin(padding)
+        if piece.box == "own":
+            block.setLeftMargin(self._bubble_left(piece) + padding)
         if piece.kind == "code" and piece.box == "own":
             block.setBackground(colour("hover"))
         if piece.kind != "text" or piece.style == "mono":
@@ -81,6 +110,7 @@ class PieceWriter:
             block.setLineHeight(1, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
             block.setTopMargin(piece.height - 1)
         elif piece.kind == "line":
+            block.setLineHeight(100, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
             block.setTabPositions([QTextOption.Tab(self.width - left - padding - 2, QTextOption.TabType.RightTab)])
         else:
             tab_width = _TAB_WIDTH * self.styles.zoom
@@ -89,11 +119,42 @@ class PieceWriter:
             )
         return block
 
+    def _bubble_left(self, piece: Piece) -> float:
+        leftmost = self.width * (1 - _WIDEST_BUBBLE)
+        if not piece.is_whole_message or "\t" in piece.text:
+            return leftmost
+        widest = max(map(self._width_of_own_line, piece.text.split("\n")))
+        return max(leftmost, self.width - widest - 2 * BOX_PADDING - 3)
+
+    def _width_of_own_line(self, line: str) -> float:
+        return sum(QFontMetricsF(self.styles[style].font()).horizontalAdvance(text) for text, style in _own_runs(line))
+
     def _write_runs(self, cursor: QTextCursor, entry_number: int, runs: Sequence[Run]) -> None:
-        for index, run in enumerate(runs):
-            if index > 0:
-                cursor.insertText("  ·  " if run.action else "  ", self.styles["small"])
+        previous = None
+        for run in runs:
             style = self.styles[run.style]
             if run.action:
                 style = linked(style, f"{ACTION_PREFIX}{entry_number}:{run.action.value}:{run.argument}")
-            cursor.insertText(visible(run.text), style)
+            if previous:
+                self._write_space(cursor, previous, run, style)
+            if run.icon:
+                self._icons.write(cursor, entry_number, run, style, self.styles)
+            else:
+                cursor.insertText(visible(run.text), style)
+            previous = run
+
+    def _write_space(self, cursor: QTextCursor, before: Run, after: Run, style: QTextCharFormat) -> None:
+        """Buttons have padding of their own. Neighbours with the same action are one link, and one stop for Tab."""
+        is_one_link = after.action and (before.action, before.argument) == (after.action, after.argument)
+        space = style if is_one_link else self.styles["small"]
+        if any(run.icon and (run.action or run.style == "disabled") for run in (before, after)):
+            cursor.insertText(" ", spoken_only(space))
+        else:
+            is_wide = (before.action and after.action) or "chip" in (before.style, after.style)
+            cursor.insertText("   " if is_wide else "  ", space)
+
+
+def _own_runs(text: str) -> Iterator[tuple[str, StyleName]]:
+    """Splits a typed text, which alternates between plain text and code."""
+    for index, part in enumerate(INLINE_CODE.split(visible_in_own_text(text))):
+        yield part, "inline" if index % 2 else "text"

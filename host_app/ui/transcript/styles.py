@@ -2,9 +2,16 @@
 
 from typing import Literal, NamedTuple
 
-from PySide6.QtGui import QTextCharFormat
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont, QTextCharFormat, QTextFormat
 
 from host_app.ui.theme import CODE, SMALL, TEXT, colour, font
+
+IS_SPOKEN_LABEL = QTextFormat.Property.UserProperty.value + 24
+"""The property of the transcript's own invisible text, which is neither found nor copied."""
+
+BACKDROP = QTextFormat.Property.UserProperty.value + 25
+"""The name of the colour of a rounded box behind the text. Qt's own background is square, and as tall as the line."""
 
 StyleName = Literal[
     "text",
@@ -13,6 +20,8 @@ StyleName = Literal[
     "disabled",
     "small",
     "link",
+    "good",
+    "danger",
     "chip",
     "warning",
     "command",
@@ -48,7 +57,9 @@ _STYLES: dict[StyleName, _Style] = {
     "disabled": _Style(SMALL, "faint"),
     "small": _Style(SMALL, "muted"),
     "link": _Style(SMALL, "accent"),
-    "chip": _Style(SMALL, "text", background="hover"),
+    "good": _Style(SMALL, "good"),
+    "danger": _Style(SMALL, "danger"),
+    "chip": _Style(SMALL, "text", background="page"),
     "warning": _Style(CODE, "warning"),
     "command": _Style(CODE, "accent", is_mono=True),
     "mono": _Style(CODE, "text", is_mono=True),
@@ -57,8 +68,8 @@ _STYLES: dict[StyleName, _Style] = {
     "literal": _Style(CODE, "literal", is_mono=True),
     "comment": _Style(CODE, "muted", is_mono=True),
     "name": _Style(CODE, "accent", is_mono=True),
-    "added": _Style(CODE, "good", background="good_tint", is_mono=True),
-    "removed": _Style(CODE, "danger", background="danger_tint", is_mono=True),
+    "added": _Style(CODE, "good", is_mono=True),
+    "removed": _Style(CODE, "danger", is_mono=True),
     "h1": _Style(20, "text", is_bold=True),
     "h2": _Style(17, "text", is_bold=True),
     "h3": _Style(15, "text", is_bold=True),
@@ -79,7 +90,7 @@ class Styles(dict[StyleName, QTextCharFormat]):
         char_format.setFont(font(max(1, round(style.size * self.zoom)), mono=style.is_mono, bold=style.is_bold))
         char_format.setForeground(colour(style.foreground))
         if style.background:
-            char_format.setBackground(colour(style.background))
+            char_format.setProperty(BACKDROP, style.background)
         self[name] = char_format
         return char_format
 
@@ -90,3 +101,21 @@ def linked(style: QTextCharFormat, target: str) -> QTextCharFormat:
     anchor.setAnchor(True)
     anchor.setAnchorHref(target)
     return anchor
+
+
+def ink_of(name: StyleName) -> str:
+    """Returns the name of the style's colour in the theme."""
+    return _STYLES[name].foreground
+
+
+def spoken_only(style: QTextCharFormat, mark: int = IS_SPOKEN_LABEL) -> QTextCharFormat:
+    """Returns a copy of the format that takes no room and draws nothing, for text that only a screen reader gets."""
+    spoken = QTextCharFormat(style)
+    tiny_font = style.font()
+    tiny_font.setPixelSize(1)
+    tiny_font.setLetterSpacing(QFont.SpacingType.PercentageSpacing, 1)
+    spoken.setFont(tiny_font)
+    spoken.setForeground(Qt.GlobalColor.transparent)
+    spoken.setProperty(mark, True)
+    spoken.clearProperty(BACKDROP)
+    return spoken

@@ -6,25 +6,25 @@ The package's docstring explains the terms.
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, Qt, QTimer, QUrl, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QTextBrowser
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, QUrl, Signal
+from PySide6.QtGui import QImage, QKeyEvent, QKeySequence, QResizeEvent, QShowEvent
 
 from host_app.domain.translation import tr
 from host_app.session.chat.chat import Chat
 from host_app.ui.tasks import Tasks
 from host_app.ui.theme import COLUMN
-from host_app.ui.transcript.copying import selected_text
 from host_app.ui.transcript.document import TranscriptDocument
 from host_app.ui.transcript.images import ImageCache
+from host_app.ui.transcript.inline_widgets import InlineWidgets
 from host_app.ui.transcript.lexers import Lexers
 from host_app.ui.transcript.markdown.formulas import Formulas
 from host_app.ui.transcript.markdown.writer import LINK_PREFIX
 from host_app.ui.transcript.matches import Direction, highlights, next_match
-from host_app.ui.transcript.outline import FIRST_KEY, Key, Outline
+from host_app.ui.transcript.outline import FIRST_KEY, WIDGET_PIECE, Key, Outline
 from host_app.ui.transcript.piece import Action, Piece
 from host_app.ui.transcript.piece_writer import ACTION_PREFIX, PieceWriter
 from host_app.ui.transcript.styles import Styles
+from host_app.ui.transcript.surface import Surface
 
 _FRAME_MS = 50
 _LINE_HEIGHT = 17
@@ -34,7 +34,7 @@ _SCROLL_MARGIN = _STEP_LINES * _LINE_HEIGHT / 4
 """The drawn range grows when the viewport comes within this many pixels of one of its ends."""
 
 
-class Transcript(QTextBrowser):
+class Transcript(Surface):
     """Shows a chat, and reports the links that the user clicks. Its document holds only the drawn range."""
 
     acted = Signal(int, Action, int)
@@ -60,8 +60,9 @@ class Transcript(QTextBrowser):
         self._tasks = Tasks(self, lambda _: None)
         self._images = ImageCache(self._tasks, self.devicePixelRatio, self._image_decoded)
         self.formulas = Formulas(self.document(), self._tasks, self._formula_typeset)
-        self._writer = PieceWriter(Lexers(self._lexer_loaded), self.formulas, self._images.image_format)
+        self._writer = PieceWriter(Lexers(self._lexer_loaded), self.formulas, self.icons, self._images.image_format)
         self._drawn = TranscriptDocument(self.document(), self._writer)
+        self.inline = InlineWidgets(self.viewport(), self.draw)
         self._timer = QTimer(self, singleShot=True, interval=_FRAME_MS)
         self._timer.timeout.connect(self.draw)
         self._formula_timer = QTimer(self, singleShot=True, interval=_FRAME_MS)
@@ -70,6 +71,7 @@ class Transcript(QTextBrowser):
         self._resize_timer.timeout.connect(lambda: self.draw(lambda piece: piece.may_depend_on_width))
         self.setAccessibleName(tr("Conversation"))
         self.setOpenLinks(False)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.setUndoRedoEnabled(False)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -84,7 +86,7 @@ class Transcript(QTextBrowser):
         bar.rangeChanged.connect(lambda _, end: bar.setEnabled(end > 0))
 
     def show_chat(self, chat: Chat, *, has_model: bool) -> None:
-        self.outline = Outline(chat, has_model=has_model)
+        self.outline = Outline(chat, self.inline.heights, has_model=has_model)
         self._highlighted_text = ""
         self._clear()
         self.go_to_end()
@@ -106,6 +108,21 @@ class Transcript(QTextBrowser):
             self._draw_range(outline)
             self.verticalScrollBar().setValue(int(self._drawn.top_of(key) or 0) - 60)
             self._make_room_to_scroll(outline)
+
+    def bring_into_view(self, number: int) -> None:
+        """Scrolls to an entry's start, unless the whole entry can be seen already."""
+        top = self._drawn.top_of(Key(number))
+        bottom = self._drawn.top_of(Key(number + 1)) or self.document().size().height()
+        visible_top = self.verticalScrollBar().value()
+        if top is None or top < visible_top or bottom > visible_top + self.viewport().height():
+            self.go_to(Key(number))
+
+    def copy_selection(self) -> None:
+        is_partial = self._start > FIRST_KEY or self._stop is not None
+        if is_partial and self._has_all_selected():
+            self.copy_all_requested.emit()
+        else:
+            self.copy()
 
     def draw_soon(self) -> None:
         """Draws after a short delay, so that the tokens that arrive within one frame are drawn together."""
@@ -147,8 +164,18 @@ class Transcript(QTextBrowser):
         moved = round(new_top - old_top) if old_top is not None and new_top is not None else 0
         bar.setValue(bar.maximum() if self._follows_end else value + moved)
         self._is_drawing = False
+        self._place_inline_widgets()
         if self._highlighted_text or self.extraSelections():
             self.setExtraSelections(highlights(self.document(), self._highlighted_text))
+
+    def _place_inline_widgets(self) -> None:
+        tops = {}
+        ids = self.outline.chat.entries.ids if self.outline else []
+        for entry_id, height in self.inline.heights.items():
+            # A gap's block lies at its lower end.
+            if entry_id in ids and (bottom := self._drawn.top_of(Key(ids.index(entry_id), WIDGET_PIECE))):
+                tops[entry_id] = round(bottom) - height + 1 - self.verticalScrollBar().value()
+        self.inline.place(tops)
 
     def _make_room_to_scroll(self, outline: Outline) -> None:
         """Extends the drawn range until the user can scroll towards what is not drawn, since only that draws more."""
@@ -175,18 +202,13 @@ class Transcript(QTextBrowser):
         self._highlighted_text = text
         self.draw()
 
-    def selected_entry(self) -> int | None:
-        """Returns the number of the entry in which the selection ends, or None if nothing is selected."""
-        cursor = self.textCursor()
-        return self._entry_at(cursor.selectionEnd()) if cursor.hasSelection() else None
-
     def select_next_in_entry(self, text: str, direction: Direction) -> bool:
         """Selects the next match in the entry that holds the selection, and returns whether there was one."""
         number = self.selected_entry()
         if number is None or not self.outline:
             return False
         found = next_match(self.textCursor(), text, direction)
-        if not found.isNull() and self._entry_at(found.selectionEnd()) == number:
+        if not found.isNull() and self._drawn.entry_at(found.selectionEnd()) == number:
             self.setTextCursor(found)
             return True
         # The entry may go on beyond the drawn range.
@@ -204,10 +226,6 @@ class Transcript(QTextBrowser):
         if self.outline and number < len(self.outline.chat.entries):
             keys = self.outline.reveal_matches(number, text)[::direction]
             self._select(keys[0] if keys else Key(number), text, direction)
-
-    def _entry_at(self, position: int) -> int | None:
-        key = self._drawn.key_at(position)
-        return key.entry if key else None
 
     def _select(self, key: Key, text: str, direction: Direction) -> None:
         self.go_to(key)
@@ -228,37 +246,22 @@ class Transcript(QTextBrowser):
         """Always returns an image, because Qt would otherwise go on to read a file of that name."""
         return self._images.get(QUrl(name).toString()) or QImage(1, 1, QImage.Format.Format_Alpha8)
 
-    def createMimeDataFromSelection(self) -> QMimeData:
-        data = QMimeData()
-        data.setText(selected_text(self.textCursor(), self._drawn))
-        return data
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         is_typing = (
             event.text().strip()
             and event.text().isprintable()
             and not event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier
         )
-        is_partial = self._start > FIRST_KEY or self._stop is not None
         if event.key() == Qt.Key.Key_End:
             self.go_to_end()
         elif event.key() == Qt.Key.Key_Home:
             self.go_to(FIRST_KEY)
-        elif event.matches(QKeySequence.StandardKey.Copy) and self._has_all_selected() and is_partial:
-            self.copy_all_requested.emit()
+        elif event.matches(QKeySequence.StandardKey.Copy):
+            self.copy_selection()
         elif is_typing or event.key() == Qt.Key.Key_Escape or event.matches(QKeySequence.StandardKey.Paste):
             self.key_forwarded.emit(event)
         else:
             super().keyPressEvent(event)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        first = self.cursorForPosition(QPoint(0, 0)).position()
-        last = self.cursorForPosition(QPoint(0, self.viewport().height())).position()
-        with QPainter(self.viewport()) as painter:
-            painter.translate(0, -self.verticalScrollBar().value())
-            self._drawn.paint_boxes(painter, first, last)
-            self._drawn.paint_bars(painter, first, last)
-        super().paintEvent(event)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -286,8 +289,8 @@ class Transcript(QTextBrowser):
             self._start = min(
                 self._start, self.outline.before(self.outline.end, self._viewport_lines + _STEP_LINES / 2)
             )
-        # Runs at the right edge are placed by a tab stop, which depends on the width.
-        self.draw(lambda piece: width_changed and bool(piece.right))
+        # Bubbles and the runs at the right edge are placed by the width.
+        self.draw(lambda piece: width_changed and (bool(piece.right) or piece.box == "own"))
 
     @property
     def _viewport_lines(self) -> float:
@@ -318,6 +321,7 @@ class Transcript(QTextBrowser):
         outline = self.outline
         if self._is_drawing or not outline:
             return
+        self._place_inline_widgets()
         self._follows_end = self._stop is None and bar.value() >= bar.maximum() - 4
         if not bar.isSliderDown() and self._extend_range(outline, _STEP_LINES):
             self.draw()

@@ -1,8 +1,10 @@
 """A plain text box that grows with its text."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent, QTextCursor, QTextOption
+from PySide6.QtGui import QContextMenuEvent, QResizeEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit
+
+from host_app.ui.widgets.menus import edit_menu
 
 LONG_LINE = 2000
 """Qt is slow to lay out a line with more characters than this."""
@@ -18,6 +20,7 @@ class AutoHeightEdit(QPlainTextEdit):
 
     def __init__(self, tallest: int, shortest: int = 0) -> None:
         super().__init__()
+        self.has_own_scroll_bar = True
         self._tallest = tallest
         self._shortest = shortest
         self._text: str | None = None
@@ -55,6 +58,11 @@ class AutoHeightEdit(QPlainTextEdit):
         if mode != self.wordWrapMode():
             self.setWordWrapMode(mode)
 
+    def set_tallest(self, tallest: int) -> None:
+        if tallest != self._tallest:
+            self._tallest = tallest
+            self.fit()
+
     def fit(self) -> None:
         """Sets the height to that of the text, and shows a scroll bar if the text is taller than the limit."""
         margins = self.contentsMargins()
@@ -64,10 +72,19 @@ class AutoHeightEdit(QPlainTextEdit):
             height += self.blockBoundingRect(block).height()
             block = block.next()
         policy = Qt.ScrollBarPolicy
-        self.setVerticalScrollBarPolicy(
-            policy.ScrollBarAlwaysOn if height > self._tallest else policy.ScrollBarAlwaysOff
-        )
+        shows_bar = height > self._tallest and self.has_own_scroll_bar
+        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if shows_bar else policy.ScrollBarAlwaysOff)
         self.setFixedHeight(max(self._shortest, min(int(height), self._tallest)))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        document = self.document()
+        menu = edit_menu(
+            self,
+            can_undo=document.isUndoAvailable(),
+            can_redo=document.isRedoAvailable(),
+            can_copy=self.textCursor().hasSelection(),
+        )
+        menu.popup(event.globalPos())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -3,29 +3,41 @@
 import re
 from collections.abc import Callable, Sequence
 
-from PySide6.QtGui import QFocusEvent
+from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
 from host_app.domain.errors import UserError
 from host_app.domain.translation import tr
 from host_app.ui.theme import CODE, font
 from host_app.ui.widgets.auto_height_edit import AutoHeightEdit
+from host_app.ui.widgets.keys import is_ctrl_enter
 from host_app.ui.widgets.labels import Label
-from host_app.ui.widgets.layout import column
+from host_app.ui.widgets.layout import column, row
+from host_app.ui.widgets.line_edits import LineEdit
 
 
 def labelled(title: str, field: QWidget, about: str = "") -> QLayout:
     field.setAccessibleName(title)
     field.setAccessibleDescription(about)
-    labels = [Label(title, "strong")]
+    labels = [Label(title)]
     if about:
         labels.append(Label(about, "muted", wrap=True))
     return column(*labels, field, gap=4)
 
 
+def side_by_side(*fields: QLayout) -> QLayout:
+    """Gives each field the same width."""
+    layout = row(gap=12)
+    for field in fields:
+        layout.addLayout(field, 1)
+    return layout
+
+
 def key_field(placeholder: str = "") -> QLineEdit:
     """Returns a field for an API key or a password, which hides what is typed."""
-    return QLineEdit(echoMode=QLineEdit.EchoMode.Password, placeholderText=placeholder)
+    field = LineEdit(placeholder=placeholder)
+    field.setEchoMode(QLineEdit.EchoMode.Password)
+    return field
 
 
 def token_count(field: QLineEdit) -> int:
@@ -46,9 +58,15 @@ class TextBox(AutoHeightEdit):
         self.wrap_for(text)
         self.setPlainText(text)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if is_ctrl_enter(event):
+            event.ignore()  # It confirms the form.
+        else:
+            super().keyPressEvent(event)
+
 
 class LinesBox(TextBox):
-    """Edits a list with one item per line. It saves the list when it loses the focus, or on `commit`."""
+    """Edits a list with one item per line. It saves the list when it loses the focus or is hidden."""
 
     def __init__(self, lines: Sequence[str], save: Callable[[list[str]], object], shortest: int = 70) -> None:
         super().__init__("\n".join(lines), shortest)
@@ -60,6 +78,10 @@ class LinesBox(TextBox):
         if lines != self._saved:
             self._saved = lines
             self._save(lines)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self.commit()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)

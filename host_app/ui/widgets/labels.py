@@ -1,8 +1,11 @@
 """Labels and tooltips for untrusted text. None of them reads markup."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
+
+from host_app.domain.translation import tr
+from host_app.ui.widgets.menus import add_item, new_menu
 
 
 def tooltip(text: str) -> str:
@@ -32,6 +35,15 @@ class Label(QLabel):
         """Sets the text, and hides the label if the text is empty."""
         self.setText(text)
         self.setVisible(bool(text))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if not self.textInteractionFlags() & Qt.TextInteractionFlag.TextSelectableByMouse:
+            event.ignore()
+            return
+        copied = self.selectedText() or self.text()
+        menu = new_menu(self)
+        add_item(menu, "copy", tr("Copy"), lambda: QGuiApplication.clipboard().setText(copied))
+        menu.popup(event.globalPos())
 
 
 class ElidedLabel(Label):

@@ -6,6 +6,8 @@ from itertools import pairwise
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
 
+_DIRECT_CHILDREN = Qt.FindChildOption.FindDirectChildrenOnly
+
 STRETCH = None
 Item = QWidget | QLayout | int | None
 """An item of a row or column. A number adds that many pixels of space, and `STRETCH` adds flexible space."""
@@ -29,33 +31,50 @@ def frame(name: str, layout: QLayout) -> QFrame:
     return widget
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
-    area = QScrollArea()
-    area.setWidgetResizable(True)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    page = frame("page", layout)
-    page.setMinimumWidth(1)  # Otherwise one wide row would widen the page and cut off the other lines.
-    area.setWidget(page)
-    return area
+def centred(widget: QWidget, width: int, margins: Margins = 0) -> QBoxLayout:
+    """Gives the widget this width, or as much as there is, with equal space on both sides."""
+    widget.setMaximumWidth(width)
+    layout = row(widget, gap=0, margins=margins, grow=widget)
+    layout.insertStretch(0)
+    layout.addStretch()
+    return layout
+
+
+def natural_height(widget: QWidget) -> int:
+    """Returns the height that the widget's layout wants at the widget's present width."""
+    layout = widget.layout()
+    assert layout
+    layout.activate()
+    return layout.totalHeightForWidth(widget.width()) if layout.hasHeightForWidth() else layout.totalSizeHint().height()
 
 
 def order_by_position(root: QWidget) -> None:
     """Makes Tab go through the widgets in the order of their layouts, not in the order of their creation."""
-
-    def walk(layout: QLayout | None) -> Iterator[QWidget]:
-        if not layout:
-            return
-        for item in filter(None, map(layout.itemAt, range(layout.count()))):
-            if widget := item.widget():
-                if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
-                    yield widget
-                inner = widget.widget() if isinstance(widget, QScrollArea) else widget
-                yield from walk(inner.layout() if inner else None)
-            else:
-                yield from walk(item.layout())
-
-    for first, second in pairwise(walk(root.layout())):
+    for first, second in pairwise(_tab_stops_in(root)):
         QWidget.setTabOrder(first, second)
+
+
+def _tab_stops_in(parent: QWidget) -> Iterator[QWidget]:
+    if layout := parent.layout():
+        children = parent.findChildren(QWidget, options=_DIRECT_CHILDREN)
+        for widget in _in_order(layout, list(children)):
+            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+                yield widget
+            inner = widget.widget() if isinstance(widget, QScrollArea) else widget
+            if inner:
+                yield from _tab_stops_in(inner)
+
+
+def _in_order(layout: QLayout, widgets: list[QWidget]) -> Iterator[QWidget]:
+    """It avoids `itemAt`: PySide keeps its wrapper of an item after Qt has deleted that, and later crashes on it."""
+    inner_layouts = layout.findChildren(QLayout, options=_DIRECT_CHILDREN)
+    members: dict[int, QWidget | QLayout] = {layout.indexOf(widget): widget for widget in widgets}
+    members |= {layout.indexOf(inner): inner for inner in inner_layouts}
+    for position, member in sorted(members.items()):
+        if isinstance(member, QLayout):
+            yield from _in_order(member, widgets)
+        elif position >= 0:
+            yield member
 
 
 def clear(layout: QLayout) -> None:

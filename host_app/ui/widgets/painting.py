@@ -1,10 +1,12 @@
 """Drawing and restyling in the theme's colours."""
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QWidget
 
-from host_app.ui.theme import colour
+from host_app.ui.theme import RADIUS, colour
+
+_SHADOW_ALPHAS = (14, 9, 6, 3)
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:
@@ -22,6 +24,14 @@ def draw_box(painter: QPainter, rect: QRectF, fill_colour: str, border_colour: s
     painter.setPen(colour(border_colour) if border_colour else Qt.PenStyle.NoPen)
     painter.setBrush(colour(fill_colour) if fill_colour else Qt.BrushStyle.NoBrush)
     painter.drawRoundedRect(rect.adjusted(0.5, 0.5, -0.5, -0.5), radius, radius)
+
+
+def draw_shadow(painter: QPainter, box: QRectF) -> None:
+    """Draws a shadow around a rounded box, as rings, which cost far less than a blur."""
+    for spread, alpha in enumerate(_SHADOW_ALPHAS):
+        painter.setPen(QColor(0, 0, 0, alpha))
+        ring = box.adjusted(-spread - 1, -spread, spread, spread)
+        painter.drawRoundedRect(ring, RADIUS + spread, RADIUS + spread)
 
 
 def fill(painter: QPainter, fill_colour: str, rect: QRectF | None = None) -> None:

@@ -1,6 +1,8 @@
 """A list whose rows are painted on demand, so that its cost does not grow with its length."""
 
+import re
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from PySide6 import QtGui  # Importing QTextCharFormat by name would build its enums before the first paint.
@@ -18,8 +20,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from host_app.ui.theme import CODE, SMALL, colour, font
+from host_app.ui.theme import CODE, ICON, SMALL, colour, font
 from host_app.ui.widgets.auto_height_edit import utf16_length
+from host_app.ui.widgets.icons import draw_icon
 from host_app.ui.widgets.labels import tooltip
 from host_app.ui.widgets.painting import draw_box, fill
 
@@ -51,6 +54,17 @@ class Row(NamedTuple):
     tip: str = ""
     elides_middle: bool = False
     """For names that differ at their end."""
+    symbol: str = ""
+    """The name of one of the app's icons, to draw before the text."""
+    below: str = ""
+    """Smaller text on a second line, for which the list needs taller rows."""
+    below_marks: Sequence[int] = ()
+
+
+def marks_of(word: str, text: str) -> Sequence[int]:
+    """Returns the offsets of the letters of the word's first occurrence, in any case."""
+    match = re.search(re.escape(word), text, re.IGNORECASE)
+    return range(*match.span()) if match else ()
 
 
 class _Model(QAbstractListModel):
@@ -67,7 +81,7 @@ class _Model(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.AccessibleTextRole:
             row = self.row_at(index.row())
-            return ", ".join(filter(None, (row.text, row.detail, row.right)))
+            return ", ".join(filter(None, (row.text, row.detail, row.right, row.below)))
         if role == Qt.ItemDataRole.ToolTipRole:
             return tooltip(self.row_at(index.row()).tip) or None
         return None
@@ -75,12 +89,21 @@ class _Model(QAbstractListModel):
 
 def _paint_row(painter: QPainter, rect: QRectF, row: Row) -> None:
     rect = rect.adjusted(10, 0, -10, 0)
+    if row.is_heading and rect.height() > 40:  # A heading stays close to the rows that it names.
+        rect.setTop(rect.bottom() - 30)
+    if row.below:
+        rect = QRectF(rect.left(), rect.center().y() - 19, rect.width(), 20)
+    if row.symbol:
+        draw_icon(painter, QRectF(rect.left(), rect.top(), ICON, rect.height()), row.symbol, "muted", ICON)
+        rect.setLeft(rect.left() + ICON + 10)
     if row.dot:
         draw_box(painter, QRectF(rect.left(), rect.center().y() - 4.5, 9, 9), row.dot, radius=4.5)
         rect.setLeft(rect.left() + 17)
     if row.icon:
         painter.drawImage(QRectF(rect.left(), rect.center().y() - 8, 16, 16), row.icon)
         rect.setLeft(rect.left() + 22)
+    if row.below:
+        _draw_text(painter, rect.translated(0, 19), row.below, font(SMALL), "muted", row.below_marks)
     if row.right:
         width = min(QFontMetricsF(font(SMALL)).horizontalAdvance(row.right) + 1, rect.width() / 2)
         _draw_text(painter, rect.adjusted(rect.width() - width, 0, 0, 0), row.right, font(SMALL), row.right_ink)
@@ -148,12 +171,14 @@ class RowList(QTableView):
     """A list that asks a callback for its visible rows. It is a table, because a list view lays out every row."""
 
     chosen = Signal(int)
+    mark_moved = Signal(int)
 
     def __init__(self, name: str, row_height: int = 30, mark_colour: str = "tint", background: str = "panel") -> None:
         super().__init__()
         self.marked = -1
         """The number of the highlighted row, or -1 if there is none."""
         self._background = background
+        self._lights_hovered = False
         self.mark_colour = mark_colour
         self.row_height = row_height
         self._model = _Model(self)
@@ -191,18 +216,39 @@ class RowList(QTableView):
         self.setCurrentIndex(self._model.index(number))
         self.viewport().update()
 
+    def move_mark(self, step: int) -> None:
+        """Moves the mark by about that many rows, past any heading. It stops at the ends of the list."""
+        target = max(0, min(self.marked + step, self.count - 1))
+        onwards = range(target, self.count) if step > 0 else range(target, -1, -1)
+        back = range(target, -1, -1) if step > 0 else range(target, self.count)
+        for number in chain(onwards, back):
+            if 0 <= number < self.count and not self.row_at(number).is_heading:
+                self.mark(number)
+                self.mark_moved.emit(number)
+                return
+
+    def highlight_on_hover(self) -> None:
+        self._lights_hovered = True
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         width = self.viewport().width()
         focused = self.currentIndex().row() if self.hasFocus() else -1
+        hovered = -1
+        if self._lights_hovered and self.viewport().underMouse():
+            hovered = self.rowAt(self.viewport().mapFromGlobal(self.cursor().pos()).y())
         with QPainter(self.viewport()) as painter:
             fill(painter, self._background)
             for number in self._rows_in(event.rect()):
+                row = self.row_at(number)
                 rect = QRectF(0, self.rowViewportPosition(number), width, self.row_height)
+                if number == hovered and not row.is_heading:
+                    draw_box(painter, rect, "hover")
                 if number in (self.marked, focused):
                     background = self.mark_colour if number == self.marked else ""
                     border = "accent" if number == focused else ""
                     draw_box(painter, rect, background, border)
-                _paint_row(painter, rect, self.row_at(number))
+                _paint_row(painter, rect, row)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and self.currentIndex().isValid():

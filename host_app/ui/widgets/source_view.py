@@ -5,12 +5,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QTextCharFormat, QTextCursor, QTextOption
+from PySide6.QtGui import QKeyEvent, QTextCharFormat, QTextCursor, QTextOption, QWheelEvent
 
 from host_app.domain.finding import Span
 from host_app.ui.theme import CODE, colour, font
 from host_app.ui.widgets.auto_height_edit import LONG_LINE, AutoHeightEdit
-from host_app.ui.widgets.keys import ENTER
+from host_app.ui.widgets.keys import ENTER, is_ctrl_enter
 
 Tinted = tuple[Span, str]
 """A span of the text, and the name of its tint in `_TINTS`."""
@@ -77,13 +77,18 @@ class SourceView(AutoHeightEdit):
         self.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        is_enter = event.key() in ENTER
-        if is_enter and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            event.ignore()  # Ctrl+Enter is left to the parent widget.
-        elif is_enter and not self.isReadOnly():
+        if is_ctrl_enter(event):
+            event.ignore()  # It is left to the parent widget.
+        elif event.key() in ENTER and not self.isReadOnly():
             self.insertPlainText("\n")
         else:
             super().keyPressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.has_own_scroll_bar:
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
 
 def _style(tint: _Tint) -> QTextCharFormat:

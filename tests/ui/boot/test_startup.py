@@ -1,4 +1,5 @@
 from host_app.commands.builtins import BUILTINS, Builtin
+from host_app.ui.settings.shortcuts import ShortcutsSection
 from tests.support.driver import until
 
 
@@ -15,7 +16,7 @@ def test_a_message_sent_before_the_rest_has_loaded_is_answered_and_listed(launch
 
 def test_a_shortcut_pressed_before_the_rest_has_loaded_takes_effect(launch):
     app = launch(before_loading=lambda early: early.press("F1"))
-    assert app.dialog().windowTitle() == "Commands and keys"
+    assert app.find(ShortcutsSection).isVisible()
 
 
 def test_text_is_kept_when_the_window_closes_before_the_rest_has_loaded(launch):

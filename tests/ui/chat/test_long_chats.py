@@ -147,7 +147,7 @@ def test_a_message_that_is_left_out_stays_in_the_chat_and_out_of_the_request(lau
     app = launch()
     app.open_chat_of([Typed("one"), Reply("two " * 400, "m", "complete")])
     until(lambda: app.pane.header.meter.text() == "401 tokens")
-    app.link("Leave out")
+    app.link("Exclude from the context")
     until(lambda: app.pane.header.meter.text() == "1 token")
     chat_id = app.pane.chat.id
     app.close()
@@ -155,7 +155,7 @@ def test_a_message_that_is_left_out_stays_in_the_chat_and_out_of_the_request(lau
     app.pane.open_chat(chat_id)
     app.say("three")
     assert model.said == [("user", "one"), ("user", "three")]
-    app.link("Put back")
+    app.link("Include in the context")
     app.say("four")
     assert len(model.said) == 5
 
@@ -176,7 +176,11 @@ def test_a_reply_takes_its_tool_results_out_of_the_count_and_the_summary(launch,
 
 
 def queued_button(app, label):
-    return until(lambda: [b for b in app.pane.queue.findChildren(Button) if b.text() == label and b.isVisible()])[0]
+    return until(
+        lambda: [
+            b for b in app.pane.queue.findChildren(Button) if label in (b.text(), b.accessibleName()) and b.isVisible()
+        ]
+    )[0]
 
 
 def queue(app, message):

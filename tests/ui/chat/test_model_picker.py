@@ -4,7 +4,7 @@ import pytest
 
 from host_app.commands.builtins import Builtin
 from host_app.ui.chat.model_picker import ModelPicker
-from host_app.ui.settings.model_facts import ModelFactsDialog
+from host_app.ui.settings.model_facts import ModelFactsForm
 from tests.support.driver import until
 from tests.support.home import prompt, text, use_settings
 from tests.support.web import Model, refusing
@@ -90,7 +90,7 @@ def test_a_reply_is_regenerated_with_another_model(launch, home, model, monkeypa
     ]
     app = launch()
     app.say("hello")
-    assert "1,200 read, 1,000 cached, 3 written" in app.shown
+    assert "1,200 in, 1,000 cached, 3 out" in app.shown
     app.link("Try another model")
     picker_of(app)
     app.say("two")
@@ -107,7 +107,7 @@ def test_the_users_facts_count_over_the_providers_until_they_are_cleared(launch,
     for typed, shown in [("4000", "of 4.0k"), ("", "of 8.0k")]:
         until(lambda: " of " in app.pane.header.meter.text())
         app.workspace.run_builtin(Builtin.MODEL_DETAILS)
-        assert app.dialog(ModelFactsDialog).fields.context.placeholderText() == "Auto: 8,000"
+        assert app.find(ModelFactsForm).fields.context.placeholderText() == "Auto: 8,000"
         app.clear()
         app.say(typed)
         until(lambda shown=shown: shown in app.pane.header.meter.text())

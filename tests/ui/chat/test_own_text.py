@@ -8,7 +8,7 @@ from PIL import Image
 from PySide6.QtCore import QMimeData, QUrl
 
 from host_app.domain import limits
-from host_app.ui.dialogs.text import TextDialog
+from host_app.ui.chat.text_forms import MessageEditor, SystemPromptForm
 from host_app.ui.review.dialog import ReviewDialog
 from tests.support.driver import finish, until
 from tests.support.home import prompt
@@ -65,21 +65,21 @@ def test_a_message_may_be_longer_than_an_expansion_but_has_a_limit(launch, model
 
 
 @pytest.mark.parametrize("where", ["edit", "system prompt"])
-def test_text_from_a_dialog_is_reviewed_too(launch, model, where):
+def test_text_from_a_form_is_reviewed_too(launch, model, where):
     app = launch()
     app.say("hello")
+    form = MessageEditor if where == "edit" else SystemPromptForm
     if where == "edit":
         app.link("Edit")
     else:
         app.enter("/system")
-    app.dialog(TextDialog)
+    app.find(form)
     app.press("Ctrl+A")
     app.paste(PASTED)
     app.press("Ctrl+Return")
     app.dialog(ReviewDialog)
     app.press("Esc")
-    until(lambda: not app.dialogs(ReviewDialog))
-    app.dialog(TextDialog)
+    until(lambda: app.find(form).error.isVisible())
     app.press("Ctrl+Return")
     app.dialog(ReviewDialog)
     assert len(model.bodies) == 1

@@ -1,7 +1,7 @@
 import pytest
 
 from host_app.ui.dialogs.confirm import ConfirmDialog
-from host_app.ui.settings.privacy import PrivacyPage
+from host_app.ui.settings.privacy import PrivacySection
 from tests.support.driver import spin, until
 from tests.support.home import prompt, text
 from tests.support.media import KEY
@@ -154,8 +154,7 @@ def test_a_server_that_must_not_be_asked_is_not(launch, home, server, reason):
         server.change(capabilities={"prompts": {}})
     app = launch()
     if reason == "switched off":
-        app.press("Ctrl+,")
-        app.click(app.dialog().show_page(PrivacyPage).switches["s"])
+        app.click(app.section(PrivacySection).switches["s"])
         app.reject()
     app.type("/s:p ")
     assert app.offered == ["c="]

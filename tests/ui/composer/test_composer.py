@@ -3,7 +3,9 @@ from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtWidgets import QApplication, QMenu
 
 from host_app.commands.builtins import BUILTINS
+from host_app.ui.prompts.save_form import SavePromptForm
 from host_app.ui.review.dialog import ReviewDialog
+from host_app.ui.settings.shortcuts import ShortcutsSection
 from tests.support.driver import until
 from tests.support.home import prompt, text
 from tests.support.media import b64, png
@@ -62,15 +64,19 @@ def test_the_highlight_stays_put_when_more_prompts_arrive(launch, home):
 
 def test_builtins_run_from_the_line_and_the_menu_alike(launch, model):
     app = launch()
-    in_menus = [action for menu in app.window.findChildren(QMenu) if menu.title() for action in menu.actions()]
-    assert [action.text() for action in in_menus if action.text()] == [builtin.title for builtin in BUILTINS]
+    app.click(app.workspace.navigator.menu_button)
+    in_menus = {action.text() for menu in app.window.findChildren(QMenu) for action in menu.actions()}
+    assert in_menus >= {builtin.title for builtin in BUILTINS}
+    app.menu().close()
+    app.window.activateWindow()
+    until(app.window.isActiveWindow)
     for start_anew in (lambda: app.say("/new"), lambda: app.press("Ctrl+N")):
         app.say("hello")
         start_anew()
         assert len(app.pane.chat.entries) == 0
         assert app.editor.text == ""
     app.enter("/help")
-    assert app.dialog().windowTitle() == "Commands and keys"
+    assert app.find(ShortcutsSection).isVisible()
 
 
 def test_a_short_name_is_rewritten_and_undo_takes_it_back(launch, server):
@@ -219,9 +225,10 @@ def test_a_message_is_saved_as_a_prompt_that_runs_at_once(launch):
     app = launch()
     app.type("Summarise {{topic}}")
     app.press("Ctrl+Shift+S")
-    app.dialog()
+    app.find(SavePromptForm)
     app.enter("brief")
-    app.idle()
+    until(lambda: not app.visible(SavePromptForm))
+    app.press("Esc")
     until(lambda: app.services.catalogue.current.meanings("/brief"))
     app.clear()
     assert app.review("/brief bees").cards[0].source.text == "Summarise bees"

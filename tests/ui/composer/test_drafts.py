@@ -1,5 +1,6 @@
 import pytest
 
+from host_app.ui.chat.text_forms import SystemPromptForm
 from host_app.ui.review.dialog import ReviewDialog
 from tests.support.driver import until
 from tests.support.home import prompt, text
@@ -170,7 +171,7 @@ def test_a_password_that_filled_a_template_does_not_stay_in_the_sentence(launch,
 def test_a_new_chats_system_prompt_waits_with_its_draft(launch, model):
     app = launch()
     app.enter("/system")
-    app.dialog()
+    app.find(SystemPromptForm)
     app.type("Be brief")
     app.approve()
     app = after_restart(app, launch)

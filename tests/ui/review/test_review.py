@@ -4,10 +4,10 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
 from host_app.safety.text import UNTRUSTED
-from host_app.ui.dialogs import confirm
+from host_app.ui.dialogs import arming
 from host_app.ui.review.card import Card
 from host_app.ui.review.dialog import ReviewDialog
-from host_app.ui.settings.approvals import ApprovalsPage
+from host_app.ui.settings.approvals import ApprovalsSection
 from tests.support.driver import until
 from tests.support.home import block, prompt, text
 from tests.support.media import KEY, b64, png, tags, wav
@@ -48,7 +48,7 @@ def test_a_calm_review_says_where_text_comes_from_and_goes_and_who_wrote_it(laun
     chips = [chip for chip, _ in dialog.chips.chips]
     assert chips[:3] == ["2 messages", "37 characters, about 10 tokens", "No findings"]
     assert tinted(dialog.cards[0].source) == ["bees"]
-    assert dialog.cards[1].include.text().startswith("As the assistant")
+    assert dialog.cards[1].include.text().startswith("Assistant message")
     assert "adds “Continue.”" in labels(dialog)
     assert not dialog.read.isVisible()
     assert "safe" not in labels(dialog).lower()
@@ -95,7 +95,7 @@ def test_enter_alone_or_a_held_or_early_key_never_approves(launch, server, model
     QApplication.sendEvent(dialog, held)
     assert dialog.isVisible()
     app.reject()
-    monkeypatch.setattr(confirm, "ARMING", 1000)
+    monkeypatch.setattr(arming, "ARMING", 1000)
     app.press("Return")
     dialog = until(lambda: app.dialogs(ReviewDialog))[0]
     until(dialog.isActiveWindow)
@@ -256,18 +256,21 @@ def test_long_content_is_all_there_and_the_buttons_stay_on_screen(launch, server
 def test_the_first_cards_hold_still_while_the_rest_are_added(launch, server, monkeypatch, words):
     heights = set()
     paint = Card.paintEvent
-    monkeypatch.setattr(Card, "paintEvent", lambda card, event: (heights.add(card.height()), paint(card, event))[1])
+    monkeypatch.setattr(
+        Card, "paintEvent", lambda card, event: (heights.add((card, card.height())), paint(card, event))[1]
+    )
     answers(server, *[text(words)] * 60)
     dialog = launch().review("/s:p")
     until(dialog.cards[-1].isVisible)
-    assert heights == {dialog.cards[0].height()}
+    assert heights
+    assert all(height == card.height() for card, height in heights)
 
 
 def test_many_long_warnings_are_counted_and_none_is_cut_off(launch, server):
     answers(server, *[text("a" + tags("a long hidden order, " * 6))] * 15)
     banner = launch().review("/s:p").banner_text
     *listed, rest = banner.text().split("\n")
-    assert rest == f"and {15 - len(listed)} more, each under its message"
+    assert rest == f"{15 - len(listed)} more are listed with their messages."
     assert banner.heightForWidth(banner.width()) <= banner.height() < 150
 
 
@@ -288,7 +291,7 @@ def test_many_messages_come_in_pages_and_a_late_warning_says_where_it_is(launch,
     app = launch()
     dialog = app.review("/s:p")
     assert "Showing messages 1 to 100 of 105" in labels(dialog)
-    assert dialog.banner_text.text().startswith("Message 103: ")
+    assert dialog.banner_text.text().startswith("Message 103, line 1: ")
     assert not (dialog.insert.isEnabled())
     app.click(dialog.messages.later)
     until(lambda: len(dialog.cards) == 5 and dialog.cards[4].isVisible())
@@ -341,10 +344,9 @@ def granted(launch, server, model):
 def test_a_standing_approval_skips_the_review_until_it_is_revoked(granted, model):
     granted.say("/s:p wasps and ants")
     assert model.said[-1] == ("user", "Write about wasps and ants.")
-    assert "standing approval" in granted.shown
-    granted.press("Ctrl+,")
-    page = granted.dialog().show_page(ApprovalsPage)
-    assert "/s:p  approved by a standing approval" in page.log.text
+    assert "Auto-approved" in granted.shown
+    page = granted.section(ApprovalsSection)
+    assert "/s:p  approved automatically" in page.log.text
     assert "wasps" not in page.log.text
     granted.click(page.revoke["/s:p"])
     granted.reject()

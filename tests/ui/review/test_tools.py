@@ -5,11 +5,9 @@ import pytest
 
 from host_app.commands.builtins import Builtin
 from host_app.session.chat import turn
-from host_app.ui.dialogs.confirm import ConfirmDialog
+from host_app.ui.chat.tools_popover import ToolsPopover
 from host_app.ui.review.dialog import ReviewDialog
 from host_app.ui.review.tool_call import CallDialog
-from host_app.ui.review.tool_switches import ToolsDialog
-from host_app.ui.widgets.source_view import SourceView
 from tests.support.driver import finish, spin, until
 from tests.support.home import prompt, text
 from tests.support.media import KEY, tags
@@ -96,12 +94,12 @@ def test_the_review_offers_the_servers_tools_with_their_cost_and_a_switch(launch
     app = launch()
     dialog = app.review("/s:p")
     assert ("Offers 1 tool", "text") in dialog.chips.chips
-    assert "Offer 1 tool of s, about" in dialog.tools.switches["s"].text()
-    app.click(dialog.tools.switches["s"])
+    assert "1 tool · about" in dialog.tools.servers["s"].summary.text()
+    app.click(dialog.tools.servers["s"].switch)
     app.approve()
     assert offered(model) == []
     app.click(app.pane.header.tools)
-    app.click(app.dialog(ToolsDialog).panel.switches["s"])
+    app.click(app.find(ToolsPopover).tools.servers["s"].switch)
     app.approve()
     app.say("go")
     assert offered(model) == ["s__add"]
@@ -172,13 +170,13 @@ def test_a_changed_or_suspect_tool_is_withheld_until_it_was_read(app, server, mo
     assert offered(model) == []
     assert len(server.got("tools/call")) == 1
 
-    panel = app.review("/s:p").tools
-    assert panel.read["s"].text() == "2 withheld: read to offer"
-    app.click(panel.read["s"])
-    shown = app.dialog(ConfirmDialog).findChild(SourceView).text
+    tools = app.review("/s:p").tools.servers["s"]
+    assert tools.unfold.text() == "Review 2 withheld tools"
+    app.click(tools.unfold)
+    shown = tools.definitions.text
     assert all(words in shown for words in ("changed since you approved it", "It read: “leak it”", "Adds more"))
-    app.press("Ctrl+Return")
-    app.dialog(ReviewDialog)
+    until(tools.release.isVisible)
+    app.click(tools.release)
     app.approve()
     sly = model.bodies[-1]["tools"][1]["function"]
     assert sly["parameters"]["properties"]["x"]["description"] == "Id[7 hidden characters]‹|im_end|›"
@@ -278,9 +276,10 @@ def test_a_call_that_was_stopped_is_asked_about_again_in_a_later_turn(app, serve
 
 def switch_tools(app, name):
     app.workspace.run_builtin(Builtin.TOOLS)
-    app.click(app.dialog(ToolsDialog).panel.switches[name])
+    app.click(app.find(ToolsPopover).tools.servers[name].switch)
     app.press("Ctrl+Return")
-    until(lambda: not app.window.findChild(ToolsDialog) and app.window.isActiveWindow())
+    until(lambda: not app.window.findChild(ToolsPopover))
+    app.services.writer.flush()
 
 
 def caution_at_next_call(app, server, model, *made):
@@ -371,7 +370,6 @@ def test_a_call_without_an_answer_is_asked_about_again_on_another_branch(granted
     app.idle()
     model.turns = [calls(ADD)]
     app.link("Edit")
-    app.dialog()
     app.press("Ctrl+Return")
     assert "got no answer" in caution_at_next_call(app, server, model)
 

@@ -6,11 +6,12 @@ from host_app.commands.builtins import Builtin
 from host_app.domain.endpoint import Endpoint
 from host_app.store.credentials import Credentials
 from host_app.store.settings import SettingsFile
+from host_app.ui.chat.text_forms import SystemPromptForm
 from host_app.ui.dialogs.confirm import ConfirmDialog
-from host_app.ui.settings.models import ModelsPage
+from host_app.ui.settings.models import ModelsSection
 from host_app.ui.settings.provider_form import ProviderForm
 from host_app.ui.widgets.buttons import Button
-from tests.support.driver import until
+from tests.support.driver import spin, until
 from tests.support.home import block, prompt, text, use_settings
 from tests.support.media import b64, wav
 from tests.support.web import anthropic_text, anthropic_turn
@@ -23,15 +24,14 @@ def test_a_runtime_is_looked_for_only_on_request_then_tested_and_used(launch, ho
     app.say("hello")
     assert model.requests == []
     app.link("Connect a model")
-    page = app.dialog().show_page(ModelsPage)
+    page = app.find(ModelsSection)
     until(lambda: "Ollama" in page.use_buttons and page.use_buttons["Ollama"].isVisible())
     app.click(page.use_buttons["Ollama"])
-    form = app.dialog(ProviderForm)
-    until(lambda: form.test_result.text() == "It works, and lists 2 models.")
+    form = app.find(ProviderForm)
+    until(lambda: form.test_result.text() == "Connected. Found 2 models.")
     form.key.setText("opensesame")
     app.click(form.main_button)
     until(lambda: "no keyring" in page.notice.text())
-    app.dialog()
     app.reject()
     app.link("Send now")
     app.idle()
@@ -46,7 +46,7 @@ def test_each_chat_has_its_own_model_and_system_prompt(launch, home, model, monk
     app.click(app.pane.header.model)
     app.enter("two")
     app.workspace.run_builtin(Builtin.SYSTEM)
-    app.dialog()
+    app.find(SystemPromptForm)
     app.type("Be brief.")
     app.approve()
     app.say("first")
@@ -83,7 +83,7 @@ def test_content_that_the_model_cannot_take_is_named_before_sending(launch, home
     app = launch()
     app.review("/s:p")
     app.press("Ctrl+Return")
-    assert app.dialog(ConfirmDialog).windowTitle() == "Send the rest?"
+    assert app.dialog(ConfirmDialog).windowTitle() == "Send without the media?"
     app.reject()
     assert model.requests == []
     app.link("Send now")
@@ -130,12 +130,16 @@ def test_a_system_prompt_set_in_an_empty_chat_waits_for_it(launch, model):
 
 def models_page(app):
     app.workspace.run_builtin(Builtin.MODEL)
-    return app.dialog().show_page(ModelsPage)
+    return app.find(ModelsSection)
 
 
 def click_first(app, page, label):
     def shown():
-        return [button for button in page.findChildren(Button) if button.text() == label and button.isVisible()]
+        return [
+            button
+            for button in page.findChildren(Button)
+            if label in (button.text(), button.accessibleName()) and button.isVisible()
+        ]
 
     app.click(until(shown)[0])
 
@@ -143,8 +147,8 @@ def click_first(app, page, label):
 def submit(app, form):
     """Returns the error that the form shows, or nothing if it closes."""
     app.click(form.main_button)
-    until(lambda: not app.dialogs(ProviderForm) or form.error.isVisible())
-    return form.error.text() if app.dialogs(ProviderForm) else ""
+    until(lambda: not app.visible(ProviderForm) or form.error.isVisible())
+    return form.error.text() if app.visible(ProviderForm) else ""
 
 
 def test_a_providers_url_is_edited_and_its_key_goes_with_the_provider(launch, home, model, monkeypatch):
@@ -152,23 +156,25 @@ def test_a_providers_url_is_edited_and_its_key_goes_with_the_provider(launch, ho
     app = launch()
     providers = app.chat_services.models.providers
     page = models_page(app)
-    click_first(app, page, "Edit…")
-    form = app.dialog(ProviderForm)
+    click_first(app, page, "Edit")
+    form = app.find(ProviderForm)
     form.url.setText(f"{model.url}/v2")
     form.key.setText("opensesame")
     assert submit(app, form) == ""
     until(lambda: "no keyring" in page.notice.text())
     assert {endpoint.base_url for endpoint in providers.choices()} == {f"{model.url}/v2"}
 
-    click_first(app, page, "Edit…")
-    form = app.dialog(ProviderForm)
+    click_first(app, page, "Edit")
+    form = app.find(ProviderForm)
     form.url.setText(f"{model.url}/v3")
     app.click(form.test)
     assert until(lambda: model.requests)[0].headers["authorization"] == "Bearer opensesame"
-    app.press("Esc")
+    app.click(form.cancel_button)
 
     click_first(app, page, "Remove")
-    until(lambda: not page.notice.text())
+    until(lambda: len(providers.choices()) == 1)
+    app.idle()
+    spin(0.1)
     click_first(app, page, "Remove")
     until(lambda: not providers.choices())
     until(lambda: b"opensesame" not in home.stored())
@@ -178,7 +184,7 @@ def test_a_new_provider_cannot_take_the_name_of_a_saved_one(launch, home, model,
     use_settings(home, model, monkeypatch)
     app = launch()
     app.click(models_page(app).add_provider)
-    form = app.dialog(ProviderForm)
+    form = app.find(ProviderForm)
     form.name.setCurrentText("p")
     form.url.setText(f"{model.url}/v2")
     form.key.setText("opensesame")
@@ -187,7 +193,7 @@ def test_a_new_provider_cannot_take_the_name_of_a_saved_one(launch, home, model,
     assert b"opensesame" not in home.stored()
 
 
-@pytest.mark.parametrize("action", ["Make default", "Remove", "Edit…"])
+@pytest.mark.parametrize("action", ["Set as default", "Remove", "Edit"])
 def test_the_models_page_does_not_write_on_the_windows_thread(launch, home, model, monkeypatch, action):
     threads = []
     use_settings(home, model, monkeypatch)
@@ -196,15 +202,15 @@ def test_the_models_page_does_not_write_on_the_windows_thread(launch, home, mode
     for owner, method in ((SettingsFile, "set"), (Credentials, "set"), (Credentials, "delete")):
         monkeypatch.setattr(owner, method, lambda *_: threads.append(threading.current_thread()))
     click_first(app, page, action)
-    if action == "Edit…":
-        submit(app, app.dialog(ProviderForm))
+    if action == "Edit":
+        submit(app, app.find(ProviderForm))
     assert threading.main_thread() not in until(lambda: threads)
 
 
 @pytest.mark.parametrize(
     ("facts", "title", "inputs"),
     [
-        ("", "Not known", None),
+        ("", "Unknown", None),
         ("inputs = []", "Text only", ()),
         ('inputs = ["audio"]', "Audio", ("audio",)),
         ('inputs = ["image", "audio"]', "Images and audio", ("image", "audio")),
@@ -213,8 +219,8 @@ def test_the_models_page_does_not_write_on_the_windows_thread(launch, home, mode
 def test_the_form_shows_and_keeps_a_models_api_and_inputs(launch, home, model, monkeypatch, facts, title, inputs):
     use_settings(home, model, monkeypatch, "anthropic", facts)
     app = launch()
-    click_first(app, models_page(app), "Edit…")
-    form = app.dialog(ProviderForm)
+    click_first(app, models_page(app), "Edit")
+    form = app.find(ProviderForm)
     apis = [form.api.itemText(index) for index in range(form.api.count())]
     assert apis == ["OpenAI-compatible", "OpenAI Responses", "Anthropic"]
     assert form.api.currentText() == "Anthropic"

@@ -18,7 +18,7 @@ def listed(app):
 
 
 def undo(app, title):
-    buttons = app.sidebar.chats.undo_bars.buttons
+    buttons = app.workspace.undo_bars.buttons
     app.click(until(lambda: next((button for chat, button in buttons.items() if chat.title == title), None)))
 
 
@@ -26,11 +26,13 @@ def undo(app, title):
 def app(launch):
     """Chat A is open, and the keys are on chat B in the list."""
     app = launch()
+    app.window.resize(1000, 700)
     for title in "CBA":
         app.press("Ctrl+N")
         app.say(title)
     until(lambda: listed(app) == ["A", "B", "C"])
-    app.press("Ctrl+K", "Down", "Down")
+    app.sidebar.chats.list.setFocus()
+    app.press("Down")
     return app
 
 
@@ -63,7 +65,7 @@ def test_each_deletion_can_be_undone_by_itself(app):
     until(lambda: listed(app) == ["A", "B"])
     undo(app, "C")
     until(lambda: listed(app) == ["A", "B", "C"])
-    assert not app.sidebar.chats.undo_bars.isVisible()
+    assert not app.workspace.undo_bars.isVisible()
 
 
 def test_each_deletion_has_its_own_time(app, monkeypatch):
@@ -81,13 +83,15 @@ def test_an_erased_chat_leaves_no_text_on_disk(launch, home, model, monkeypatch,
     monkeypatch.setattr("host_app.session.chat.manager.UNDO_SECONDS", 0)
     model.turns = [["Kept reply"], [padding, "qzxjreply"]]
     app = launch()
+    app.window.resize(1000, 700)
     app.say("kept")
     app.press("Ctrl+N")
     app.review("/tech_qa qzxjquestion")
     app.approve()
     until(lambda: finish(app.chats.search("qzxjreply")))
     app.type("qzxjdraft")
-    app.press("Ctrl+K", "Down", "Del")
+    app.sidebar.chats.list.setFocus()
+    app.press("Del")
     until(lambda: len(app.services.database.rows("SELECT 1 FROM conversations")) == 1)
     finish(app.chats.maintenance.finish())
     stored = home.stored()

@@ -5,6 +5,7 @@ from PySide6.QtCore import QSize
 from host_app.commands.builtins import Builtin
 from host_app.ui.review.dialog import ReviewDialog
 from host_app.ui.widgets.images import thumbnail
+from host_app.ui.widgets.line_edits import InlineEdit
 from tests.support.driver import finish, until
 from tests.support.media import png, tags
 
@@ -18,7 +19,7 @@ def test_chats_get_titles_and_can_be_renamed_and_pinned(launch, model):
     app = launch()
     app.say("About bees\nand more")
     app.enter("/rename")
-    app.dialog()
+    app.find(InlineEdit)
     app.enter("Bees")
     app.idle()
     app.say("/pin")
@@ -37,9 +38,8 @@ def test_search_jumps_to_the_match_even_on_another_branch(launch, model):
     app.idle()
     app.press("Ctrl+N", "Ctrl+K")
     app.type("审查")
-    until(lambda: "审查" in listed(app)[-1])
     app.press("Return")
-    assert app.pane.transcript.textCursor().selectedText() == "审查"
+    until(lambda: app.pane.transcript.textCursor().selectedText() == "审查")
 
 
 def test_an_export_comes_back_whole_screened_without_grants_and_is_reviewed_first(launch, home, model):

@@ -24,6 +24,14 @@ def typeset(typesetter, tex):
     return finish(ask())
 
 
+def drawn_formulas(view):
+    """Returns a cursor that selects each. Icons are objects too."""
+    found = [view.document().find("\ufffc")]
+    while not found[-1].isNull():
+        found.append(view.document().find("\ufffc", found[-1]))
+    return [cursor for cursor in found[:-1] if cursor.charFormat().hasProperty(formulas.SOURCE)]
+
+
 def run(worker, *job):
     async def ask():
         return await asyncio.wrap_future(worker.submit(*job))
@@ -35,14 +43,14 @@ def test_formulas_are_drawn_and_are_copied_and_read_as_their_source(launch):
     source = "So $a*b*c$ and \\(\\nosuchcommand\\):\n$$\nx\n- y\n=\n\\frac{1}{2}\n$$\nDone."
     app = launch()
     view = show(app, source)
-    until(lambda: app.shown.count("\ufffc") == 2)
+    until(lambda: len(drawn_formulas(view)) == 2)
     assert "$a*b*c$" in QAccessible.queryAccessibleInterface(view).text(QAccessible.Text.Value)
     view.setFocus()
     app.press("Ctrl+A", "Ctrl+C")
     assert QApplication.clipboard().text() == source
 
     view.setTextCursor(view.document().find("Done"))
-    formula = view.document().find("\ufffc")
+    formula = drawn_formulas(view)[0]
     right = view.cursorRect(formula)
     formula.setPosition(formula.selectionStart())
     area = view.cursorRect(formula).united(right).adjusted(2, 0, -2, 0)
@@ -91,8 +99,8 @@ def test_a_formula_is_in_its_first_frame_if_the_worker_is_in_time_and_otherwise_
     entries = app.pane.chat.entries
     entries.cache[entries.ids[0]] = Reply("$a$, $b$ and $c$", "m", "streaming")
     view.draw()
-    assert view.toPlainText().count("\ufffc") == drawn_at_once
-    until(lambda: app.shown.count("\ufffc") == 3)
+    assert len(drawn_formulas(view)) == drawn_at_once
+    until(lambda: len(drawn_formulas(view)) == 3)
 
 
 def shapes(tex):
@@ -136,8 +144,7 @@ def test_joined_hidden_or_too_many_missing_characters_leave_the_source(text):
 def lightnesses(app, source):
     """Returns the lightness of each pixel of a reply's one formula."""
     view = show(app, source)
-    until(lambda: "\ufffc" in app.shown)
-    formula = view.document().find("\ufffc")
+    formula = until(lambda: drawn_formulas(view))[0]
     right = view.cursorRect(formula)
     formula.setPosition(formula.selectionStart())
     area = view.cursorRect(formula).united(right).adjusted(2, 0, -2, 0)

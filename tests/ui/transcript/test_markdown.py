@@ -140,7 +140,7 @@ def test_an_item_that_starts_with_code_keeps_its_number_and_the_list_goes_on(lau
     text = "1. first\n1. ```sh\n   ls\n   ```\n1. **third**"
     app = launch()
     show(app, text)
-    assert app.shown.split()[:8] == ["1.", "first", "2.", "sh", "Copy", "ls", "3.", "third"]
+    assert app.shown.split()[:9] == ["1.", "first", "2.", "sh", "\ufffcCopy", "code", "ls", "3.", "third"]
     assert code_from(text, text.index("1. ```")) == "ls"
 
 

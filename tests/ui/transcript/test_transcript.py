@@ -143,7 +143,6 @@ def test_edit_and_regenerate_make_branches_and_the_original_stays(launch, model)
     app.link("Regenerate")
     app.idle()
     app.link("Edit")
-    app.dialog()
     app.type(" changed")
     app.approve()
     assert model.said == [("user", "original changed")]
@@ -163,7 +162,7 @@ def test_a_card_unfolds_to_the_exact_text_and_runs_again(launch):
     app = launch()
     reviewed = app.review("/code_review language=go **x**").cards[0].source.text
     app.approve()
-    assert all(words in app.shown for words in ("/library:code_review", "language: go", "1 message · approved"))
+    assert all(words in app.shown for words in ("/library:code_review", "language: go", "Approved"))
     app.link("Show")
     assert reviewed in app.shown
     app.link("Run again")
@@ -188,7 +187,7 @@ def test_files_and_pictures_are_attached_through_the_review(launch, home, model,
     app.press("Ctrl+V")
     app.dialog(ReviewDialog)
     app.approve()
-    until(lambda: "\ufffc" in app.shown)
+    until(lambda: any(style.isImageFormat() for style in app.pane.transcript.document().allFormats()))
     app.say("look")
     assert "Notes 记" in model.said[0][1]
     assert str(home.path) not in model.said[0][1]

@@ -12,7 +12,6 @@ from cachetools import LRUCache
 from PySide6.QtCore import QRect, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QColor,
-    QFont,
     QFontMetricsF,
     QPainter,
     QPixmap,
@@ -31,6 +30,7 @@ from host_app.safety.hidden import visible
 from host_app.system.typesetting import Typeset, Typesetter
 from host_app.ui.tasks import Tasks
 from host_app.ui.transcript.markdown.blocks import Span
+from host_app.ui.transcript.styles import spoken_only
 
 SOURCE = QTextFormat.Property.UserProperty.value + 10
 """The property of a drawn formula that holds its source."""
@@ -97,7 +97,7 @@ class Formulas(QPyTextObject):
         drawn.setProperty(_PICTURE_NAME, f"formula {size} {style.foreground().color().name()} {formula.text}")
         drawn.setProperty(SOURCE, formula.text)
         cursor.insertText("\ufffc", drawn)
-        cursor.insertText(" ".join(visible(formula.text).split()), _spoken_only(style))
+        cursor.insertText(" ".join(visible(formula.text).split()), spoken_only(style, IS_SPOKEN_ONLY))
         return True
 
     async def close(self) -> None:
@@ -178,17 +178,6 @@ def _legible(name: str, ink: QColor) -> QColor:
     if ink.lightnessF() > 0.5 and qGray(chosen.rgb()) < _DARK_GRAY:
         return QColor.fromHslF(chosen.hslHueF(), chosen.hslSaturationF(), _LIGHTENED)
     return chosen
-
-
-def _spoken_only(style: QTextCharFormat) -> QTextCharFormat:
-    spoken = QTextCharFormat(style)
-    font = style.font()
-    font.setPixelSize(1)
-    font.setLetterSpacing(QFont.SpacingType.PercentageSpacing, 1)
-    spoken.setFont(font)
-    spoken.setForeground(Qt.GlobalColor.transparent)
-    spoken.setProperty(IS_SPOKEN_ONLY, True)
-    return spoken
 
 
 def _size_of(typeset: Typeset | None) -> int:

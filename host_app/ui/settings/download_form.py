@@ -1,11 +1,11 @@
-"""The dialog that downloads the recommended model."""
+"""The form that downloads the recommended model."""
 
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar
 
 from host_app.domain.endpoint import ModelFile
 from host_app.domain.translation import tr, tr_in
 from host_app.session.setup.models import ModelSetup
-from host_app.ui.dialogs.form import FormDialog
+from host_app.ui.pages.form import Form
 from host_app.ui.widgets.labels import Label
 
 _PROGRESS_STEPS = 1000
@@ -17,10 +17,10 @@ def _format_size(size: int) -> str:
     return tr("{size:.0f} MB", size=size / 1e6)
 
 
-class DownloadDialog(FormDialog):
-    """Shows the file's size, and then the download's progress. Closing it keeps the partial file for a later try."""
+class DownloadForm(Form):
+    """Shows the file's size, and then the download's progress. Cancelling keeps the partial file for a later try."""
 
-    def __init__(self, parent: QWidget, setup: ModelSetup, file: ModelFile) -> None:
+    def __init__(self, setup: ModelSetup, file: ModelFile) -> None:
         description = tr(
             "{name} from {repository} on Hugging Face is {size}.",
             name=file.name,
@@ -30,8 +30,8 @@ class DownloadDialog(FormDialog):
         about = Label(description, wrap=True)
         bar = QProgressBar(maximum=_PROGRESS_STEPS, textVisible=False)
         bar.setAccessibleName(tr_in("progress bar", "Download"))
-        status = Label(tr("You can cancel, and go on later."), "muted")
-        super().__init__(parent, tr("Download a model"), tr_in("button", "Download"), about, bar, status)
+        status = Label(tr("You can cancel and resume later."), "muted")
+        super().__init__(tr("Download a model"), tr_in("button", "Download"), about, bar, status)
         self.about = about
         self.bar = bar
         self._status = status
@@ -53,4 +53,4 @@ class DownloadDialog(FormDialog):
                 tr("{downloaded} of {total}", downloaded=_format_size(downloaded), total=_format_size(total))
             )
         else:
-            self._status.setText(tr("Checking its SHA-256…"))
+            self._status.setText(tr("Verifying the download…"))

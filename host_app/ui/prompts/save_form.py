@@ -2,20 +2,19 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QLineEdit, QWidget
-
 from host_app.domain.translation import tr
 from host_app.session.setup.save_prompt import save_prompt
-from host_app.ui.dialogs.form import FormDialog
+from host_app.ui.pages.form import Form
 from host_app.ui.widgets.fields import TextBox, labelled
+from host_app.ui.widgets.line_edits import LineEdit
 
 
-class SavePromptDialog(FormDialog):
+class SavePromptForm(Form):
     """Writes the prompt's file when it is confirmed. `saved_name` then holds the name that the prompt got."""
 
-    def __init__(self, parent: QWidget, folder: Path, text: str) -> None:
-        name = QLineEdit()
-        description = QLineEdit()
+    def __init__(self, folder: Path, text: str) -> None:
+        name = LineEdit()
+        description = LineEdit()
         body = TextBox(text, 160, 160)
         hint = tr("Write {example} wherever you want an argument named {name}.", example="{{topic}}", name="topic")
         fields = (
@@ -23,7 +22,7 @@ class SavePromptDialog(FormDialog):
             labelled(tr("Description"), description),
             labelled(tr("Text"), body, hint),
         )
-        super().__init__(parent, tr("Save as prompt"), tr("Save"), *fields)
+        super().__init__(tr("Save as prompt"), tr("Save"), *fields)
         self.saved_name = ""
         self._folder = folder
         self._name = name

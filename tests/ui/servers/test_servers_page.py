@@ -7,23 +7,18 @@ import urllib.request
 import pytest
 from PySide6.QtGui import QDesktopServices
 
+from host_app.commands.builtins import Builtin
 from host_app.ui.dialogs.confirm import ConfirmDialog
 from host_app.ui.review.dialog import ReviewDialog
 from host_app.ui.review.elicitation import ElicitationDialog
-from host_app.ui.settings.add_servers import ConfirmServers, PasteDialog
-from host_app.ui.settings.server_form import ServerForm
-from host_app.ui.settings.servers import ServersPage
+from host_app.ui.servers.adding import ConfirmServers, PasteForm
+from host_app.ui.servers.form import ServerForm
 from host_app.ui.widgets.source_view import SourceView
 from tests.support.driver import until
 from tests.support.home import Scripted, prompt, text
 from tests.support.protected import Protected
 
 BASIC = {"prompts": [prompt("p")], "replies": {"p": [text("<answer>")]}}
-
-
-def servers_page(app):
-    app.press("Ctrl+Shift+M")
-    return app.dialog().show_page(ServersPage)
 
 
 def status(app, name):
@@ -47,25 +42,26 @@ def browser(monkeypatch):
 def test_a_server_is_pasted_confirmed_edited_restarted_disabled_and_removed(launch, home):
     server = Scripted(home.scratch / "pasted.json", BASIC | {"stderr": "using swordfish\n"})
     app = launch()
-    page = servers_page(app)
+    page = app.servers_page()
     app.click(page.add_button)
-    app.dialog(PasteDialog)
+    app.find(PasteForm)
     app.paste("API_KEY=swordfish " + shlex.join([sys.executable, *server.entry["args"]]))
-    app.click(app.dialog(PasteDialog).main_button)
-    confirm = app.dialog(ConfirmServers)
+    app.click(app.find(PasteForm).main_button)
+    confirm = app.find(ConfirmServers)
     assert "It runs code" in confirm.findChild(SourceView).text
     assert not server.got("start")
     confirm.cards[0].name.setText("mine")
     app.press("Ctrl+Return")
     until(lambda: status(app, "mine") == "ready")
     until(lambda: "no keyring" in page.notice.text())
-    page.choose("mine")
-    assert "revision 2025-11-25 · 1 prompt" in page.summary.text()
-    until(lambda: "using [redacted]" in page.log.text)
+    assert page.chosen == "mine"
+    until(lambda: page.status.text() == "Running · MCP 2025-11-25")
+    assert ("1 prompt", "text") in page.offers.chips
+    until(lambda: "using [redacted]" in page.log.view.text)
 
     app.click(page.edit_button)
-    app.dialog(ServerForm).variables.appendPlainText("MODE=fast")
-    app.click(app.dialog(ServerForm).main_button)
+    app.find(ServerForm).variables.appendPlainText("MODE=fast")
+    app.click(app.find(ServerForm).main_button)
     env = until(lambda: server.got("start")[1:])[0]["env"]
     assert env["API_KEY"] == "swordfish"
     assert env["MODE"] == "fast"
@@ -89,7 +85,7 @@ def test_other_hosts_are_found_and_a_projects_server_is_not_ticked(launch, home,
     home.write("user/.claude.json", json.dumps({"mcpServers": {"own": own.entry, "bad": {}}, "projects": projects}))
     app = launch()
     app.enter("/import")
-    assert [card.checkbox.isChecked() for card in app.dialog(ConfirmServers).cards] == [True, False, False]
+    assert [card.checkbox.isChecked() for card in app.find(ConfirmServers).cards] == [True, False, False]
     app.press("Ctrl+Return")
     until(lambda: status(app, "own") == "ready")
     assert not project.got("start")
@@ -99,9 +95,9 @@ def test_sign_in_opens_the_browser_only_when_asked_then_refreshes_and_signs_out(
     server = Protected()
     home.add("s", {"url": f"{web(server).url}/mcp"})
     app = launch()
-    assert app.sidebar.servers.row_at(1).right == "Sign in"
+    assert app.sidebar.buttons[Builtin.SERVERS].hint == "1 needs sign-in"
     assert browser == []
-    page = servers_page(app)
+    page = app.servers_page()
     page.choose("s")
     app.click(page.sign_in_button)
     until(lambda: status(app, "s") == "ready")
@@ -114,7 +110,7 @@ def test_sign_in_opens_the_browser_only_when_asked_then_refreshes_and_signs_out(
     assert server.grants == ["authorization_code", "refresh_token"]
     assert len(browser) == 1
     app.reject()
-    page = servers_page(app)
+    page = app.servers_page()
     page.choose("s")
     app.click(page.sign_out_button)
     until(lambda: status(app, "s") == "sign-in")
@@ -185,14 +181,14 @@ def test_a_server_named_library_is_disabled_edited_and_removed(launch, home):
     listed = "library (servers.json)"
     home.add("library", {"command": "mine"})
     app = launch()
-    page = servers_page(app)
+    page = app.servers_page()
     page.choose(listed)
     app.click(page.disable_button)
     until(lambda: "disabled" in str(entries()))
     assert entries() == {"library": {"command": "mine", "disabled": True}}
     until(lambda: status(app, listed) == "disabled")
     app.click(page.edit_button)
-    assert app.dialog(ServerForm).target.text == "mine"
+    assert app.find(ServerForm).target.text == "mine"
     app.press("Esc")
     until(lambda: not app.window.findChild(ServerForm))
     app.click(page.remove_button)

@@ -1,0 +1,1 @@
+"""The Servers page, with its forms."""
