@@ -1,6 +1,7 @@
 """Keeps the window open while the user's text is not on disk, unless they choose to lose it."""
 
 import asyncio
+from collections.abc import Callable
 
 from host_app.domain.translation import tr
 from host_app.store.writer import BackgroundWriter
@@ -14,7 +15,11 @@ from host_app.ui.window import Window
 class QuitGuard:
     """Decides whether the window may close."""
 
-    def __init__(self, window: Window, draft: DraftKeeper, writer: BackgroundWriter) -> None:
+    def __init__(
+        self, window: Window, draft: DraftKeeper, writer: BackgroundWriter, is_editing: Callable[[], bool]
+    ) -> None:
+        """`is_editing` says whether a form or an editor holds changes that the user has not confirmed."""
+        self._is_editing = is_editing
         self._window = window
         self._draft = draft
         self._writer = writer
@@ -24,16 +29,20 @@ class QuitGuard:
     def may_close(self) -> bool:
         """Tries to save everything. If that fails, it asks the user, and closes the window later if they agree."""
         self._draft.save()
-        problem = self._writer.flush()
-        if problem and (not self._asking or self._asking.done()):
-            self._asking = self._tasks.start(self._ask(problem))
-        return not problem
+        if problem := self._writer.flush():
+            message = tr(
+                "Some of your text could not be saved, and is lost if you quit now. {problem}"
+                " You can also cancel, and export the chat to another disk.",
+                problem=problem,
+            )
+        elif self._is_editing():
+            message = tr("You have unsaved changes in a form, a system prompt or a message that you are editing.")
+        else:
+            return True
+        if not self._asking or self._asking.done():
+            self._asking = self._tasks.start(self._ask(message))
+        return False
 
-    async def _ask(self, problem: str) -> None:
-        message = tr(
-            "Some of your text could not be saved, and is lost if you quit now. {problem}"
-            " You can also cancel, and export the chat to another disk.",
-            problem=problem,
-        )
+    async def _ask(self, message: str) -> None:
         if await run_dialog(ConfirmDialog(self._window, tr("Quit without saving?"), message, tr("Quit anyway"))):
             self._window.close_without_asking()

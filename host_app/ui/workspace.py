@@ -22,9 +22,11 @@ from host_app.ui.chat.banner import Banner, Topic
 from host_app.ui.chat.entry_actions import EntryActions
 from host_app.ui.chat.pane import ChatPane
 from host_app.ui.chat.submit import Submitter
+from host_app.ui.chat.text_forms import MessageEditor
 from host_app.ui.composer.draft_keeper import DraftKeeper
 from host_app.ui.composer.server_suggestions import ServerSuggestions
 from host_app.ui.composer.tool_buttons import ToolButtons
+from host_app.ui.pages.form import Form
 from host_app.ui.pages.navigator import Navigator, PageFactories
 from host_app.ui.prompts.page import PromptsPage
 from host_app.ui.quit_guard import QuitGuard
@@ -73,10 +75,11 @@ class Workspace:
         self.appearance = Appearance(window, pane.transcript, state, services.paths.window, writer)
         self._entry_actions = EntryActions(pane, self.submitter, catalogue, models, tools, self.consent)
         self._chat_actions = ChatActions(pane, self.sidebar.chats, self.submitter, chats)
+        self._model_actions = ModelActions(pane, models, chatting.model_setup, tools, chatting.compactor, self.consent)
         report = partial(diagnostics, catalogue, models, services.paths.log)
         self._chat_handlers = {
             **self._chat_actions.handlers,
-            **ModelActions(pane, models, chatting.model_setup, tools, chatting.compactor, self.consent).handlers,
+            **self._model_actions.handlers,
             **ApplicationActions(composer, report, services.recent_input, writer).handlers,
         }
         """These commands act on the chat or answer beside its composer, so they bring the chat back first."""
@@ -86,7 +89,7 @@ class Workspace:
             **NavigationActions(self.navigator, self.sidebar, pane, models).handlers,
             Builtin.QUIT: self._quit,
         }
-        window.may_close = QuitGuard(window, self.draft, writer).may_close
+        window.may_close = QuitGuard(window, self.draft, writer, self._is_editing).may_close
         self._launches = listen_for_launches(services.paths.data, window, window.come_forward)
         self._connect()
 
@@ -147,6 +150,10 @@ class Workspace:
             self.window.composer.show_error(str(error))
         elif error:
             self.banner.show_problem(Topic.EXCEPTION, log_exception(self.services.paths.log, error))
+
+    def _is_editing(self) -> bool:
+        editors: list[Form | MessageEditor] = [*self.window.findChildren(Form), *self.pane.findChildren(MessageEditor)]
+        return any(editor.is_changed for editor in editors) or self._model_actions.has_unsaved_system_prompt
 
     def _quit(self) -> None:
         self.window.close()

@@ -111,7 +111,8 @@ def steps(desktop, content, other_programs):
             time.sleep(0.03)
 
     yield "help", keys("F1"), keys("Escape")
-    yield "settings", keys("ctrl+comma"), keys("Up"), keys("Up"), keys("Up"), keys("Up"), keys("Escape")
+    # It passes over the Models section, which would look for the runtimes of whoever runs this.
+    yield "settings", keys("ctrl+comma"), keys("Up"), keys("Up"), keys("ctrl+Home"), keys("Escape")
     yield "the Servers page", keys("ctrl+shift+m"), keys("Down"), keys("Escape")
     yield "the Prompts page", keys("ctrl+shift+p"), lambda: desktop.type("s1"), keys("Down"), keys("Escape")
     yield "searching the chats", keys("ctrl+k"), lambda: desktop.type("return"), keys("Escape")

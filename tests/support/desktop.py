@@ -62,12 +62,15 @@ class Desktop:
         self._x.change_keyboard_mapping(200, [(_symbol(character),) * 2 for character in characters])
         self._x._update_keymap(200, len(characters))
 
-    def wheel(self, x, y):
-        """One notch up."""
+    def click(self, x, y, button=X.Button1):
         xtest.fake_input(self._x, X.MotionNotify, x=x, y=y)
         for kind in (X.ButtonPress, X.ButtonRelease):
-            xtest.fake_input(self._x, kind, X.Button4)
+            xtest.fake_input(self._x, kind, button)
         self._x.sync()
+
+    def wheel(self, x, y):
+        """One notch up."""
+        self.click(x, y, X.Button4)
 
     def type(self, text):
         for symbol in map(_symbol, text):

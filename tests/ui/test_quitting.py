@@ -4,9 +4,12 @@ import sys
 
 import pytest
 
+from host_app.commands.builtins import Builtin
 from host_app.ui.dialogs.confirm import ConfirmDialog
 from host_app.ui.links import open_link
+from host_app.ui.pages.form import Form
 from host_app.ui.settings.privacy import PrivacySection
+from tests.support.driver import until
 from tests.support.home import prompt, text
 from tests.support.media import tags
 from tests.support.waiting import PATIENCE
@@ -85,3 +88,21 @@ def test_quitting_in_the_settings_keeps_what_was_being_typed(launch, home):
     assert app.window.is_closed
     assert app.dialogs() == []
     assert "project-*" in (home.path / "settings.toml").read_text()
+
+
+@pytest.mark.parametrize("place", ["form", "message", "system prompt"])
+@pytest.mark.parametrize("typed", ["", "more"])
+def test_quitting_asks_first_if_an_edit_would_be_lost(launch, model, place, typed):
+    app = launch()
+    app.say("hello")
+    if place == "message":
+        app.link("Edit")
+    else:
+        app.workspace.run_builtin(Builtin.SAVE if place == "form" else Builtin.SYSTEM)
+        app.find(Form)
+    app.type(typed)
+    app.press("Ctrl+K", "Ctrl+Q")
+    if typed:
+        assert app.dialog(ConfirmDialog).windowTitle() == "Quit without saving?"
+        app.press("Ctrl+Return")
+    until(lambda: app.window.is_closed)

@@ -48,6 +48,10 @@ class ModelActions:
             Builtin.COMPACT: lambda: compactor.start(pane.chat),
         }
 
+    @property
+    def has_unsaved_system_prompt(self) -> bool:
+        return any(text != chat.options.system for chat, text in self._unsaved_system_prompts.items())
+
     def _show_details(self) -> None:
         endpoint = self._models.for_chat(self._pane.chat)
         if not endpoint:

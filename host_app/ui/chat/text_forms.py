@@ -74,6 +74,10 @@ class MessageEditor(QFrame):
         self.error.hide()
         self.editor.submitted.connect(self.send_button.click)
 
+    @property
+    def is_changed(self) -> bool:
+        return self.editor.document().isUndoAvailable()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """No key goes on to the transcript, which would scroll or pass it to the composer."""
         if event.key() == Qt.Key.Key_Escape:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from host_app.domain.translation import tr
 from host_app.ui.tasks import Tasks
 from host_app.ui.widgets.buttons import Button
+from host_app.ui.widgets.fields import TextBox
 from host_app.ui.widgets.keys import ENTER, is_ctrl_enter, key_label
 from host_app.ui.widgets.labels import ElidedLabel, Label
 from host_app.ui.widgets.layout import STRETCH, Item, column, order_by_position, row
@@ -38,6 +39,13 @@ class Form(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.error.hide()
         order_by_position(self)
+
+    @property
+    def is_changed(self) -> bool:
+        """Whether the user has typed in any field."""
+        lines = (field.isModified() for field in self.findChildren(QLineEdit))
+        boxes = (box.document().isModified() for box in self.findChildren(TextBox))
+        return any(lines) or any(boxes)
 
     async def submit(self) -> None:
         raise NotImplementedError

@@ -273,7 +273,7 @@ def _code_opening(fence: _Fence, offset: int, lists: tuple[_OpenList, ...]) -> l
 def _code_header(fence: _Fence, offset: int) -> list[Piece]:
     language = Run(fence.info or tr_in("code without a language", "text"))
     copy_link = Run(tr("Copy code"), action=Action.COPY_CODE, argument=offset, icon="copy")
-    return [gap(7, "code"), line(language, right=(copy_link,), box="code"), divider("code")]
+    return [gap(5, "code"), line(language, right=(copy_link,), box="code"), divider("code")]
 
 
 def _continued_table_header(source: str, text: str, offset: int) -> str:
