@@ -161,9 +161,9 @@ def apply_theme(scheme: str) -> None:
     app.setPalette(_palette())
 
 
-def style_sheet() -> str:
-    """It is meant for the main window. Set on the application, it would restyle each widget once per ancestor."""
-    sheet = Template((RESOURCES / "themes/style.qss").read_text(encoding="utf-8"))
+def style_sheet(name: str = "style") -> str:
+    """The main one is for the window. Set on the application, it would restyle each widget once per ancestor."""
+    sheet = Template((RESOURCES / f"themes/{name}.qss").read_text(encoding="utf-8"))
     return sheet.substitute(colours()._asdict(), icons=(RESOURCES / "icons").as_posix())
 
 

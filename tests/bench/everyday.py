@@ -143,6 +143,8 @@ def steps(desktop, content, other_programs):
     yield "pasting and sending 2,000,000 characters", keys("ctrl+v"), line("And this?")
     prompted = (keys("ctrl+n"), line("/long:p "), answering("Review", "ctrl+Return"))
     yield "a tool result of 1,900,000 Chinese characters", *prompted, answering("Allow", "ctrl+Return")
+    yield "opening the chat with the 2,000,000 characters again", lambda: desktop.click(100, 239)
+    yield "opening the chat with that result again", lambda: desktop.click(100, 205)
     yield "compacting that chat", line("/compact"), answering("Review", "ctrl+Return")
     yield "deleting and erasing that chat", line("/delete"), lambda: time.sleep(10.5)
 

@@ -11,10 +11,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QContextMenuEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from host_app.commands.builtins import Builtin
+from host_app.domain.conversation import Inserted, Reply, Typed
+from host_app.domain.message import Media, Message
 from host_app.models import presets
+from host_app.ui.chat.banner import Topic
 from host_app.ui.chat.model_picker import ModelPicker
 from host_app.ui.chat.text_forms import MessageEditor, SystemPromptForm
 from host_app.ui.chat.tools_popover import ToolsPopover
@@ -36,6 +39,7 @@ from host_app.ui.theme import apply_theme
 from host_app.ui.widgets.labels import Label
 from tests.support.driver import Driver, qt_as_asyncio, spin, until
 from tests.support.home import Home, prompt, text
+from tests.support.media import png
 from tests.support.web import Model, calls, delta
 
 ANSWER = """The timeout is read as a string, so `timeout * 2` repeats it. With back-off, the total wait is $t(2^k - 1)$.
@@ -95,7 +99,7 @@ def furnish(home, model):
 
 def screens(app):
     """Yields each screen's name, and the widget that the keyboard works in, while the screen shows."""
-    for part in (_first_prompt, _chat, _popovers, _pages, _questions):
+    for part in (_first_prompt, _chat, _popovers, _pages, _questions, _troubles):
         yield from part(app)
 
 
@@ -226,6 +230,26 @@ def _questions(app):
     app.say("/delete")
     app.press("Ctrl+B")
     yield "deleted", app.window
+
+
+def _troubles(app):
+    app.press("Ctrl+B")
+    app.editor.setFocus()
+    picture = Message("user", Media(kind="image", mime="image/png", data=png(240, 90)))
+    app.open_chat_of(
+        [
+            Inserted("chart.png", "", {}, (picture,), (), 0),
+            Typed("Why does this fail?\n```python\nprint(mean([]))\n```"),
+            Reply("", "mock", "failed", "The chat has about 9,000 tokens, and mock holds 8,000.", obstacle="too-long"),
+        ]
+    )
+    app.set_options(queued=("And then add a test.",))
+    app.workspace.banner.show_problem(Topic.UNSAVED, "Some text is not saved yet. The disk is full.")
+    yield "problems", app.window
+    app.press("Ctrl+O")
+    app.dialog(QFileDialog)
+    yield "file dialog", None
+    app.reject()
 
 
 def main(folder, theme="light"):

@@ -1,5 +1,6 @@
 """The entries of the branch that a chat shows."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from typing import overload
 
@@ -38,6 +39,13 @@ class Branch(Sequence[ChatEntry]):
                 # A view reads entries while it paints, so the error is shown in the entry's place and not raised.
                 return Reply(text="", model="", ending="failed", note=str(error))
         return self.cache[key]
+
+    async def preload(self, ids: Sequence[int]) -> list[ChatEntry]:
+        """Reads these entries into the cache on another thread, and returns them."""
+        entries = await asyncio.to_thread(lambda: list(self._history.entries(ids)))
+        for key, entry in zip(ids, entries, strict=True):
+            self.cache.setdefault(key, entry)
+        return entries
 
     def __iter__(self) -> Iterator[ChatEntry]:
         """Iterates over a snapshot of the branch without the cache, so another thread may consume the iterator."""

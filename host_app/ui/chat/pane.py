@@ -1,5 +1,6 @@
 """The open conversation: its header and transcript, and which chat the composer writes to."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from host_app.commands.builtins import Builtin
 from host_app.commands.catalogue import is_command
 from host_app.commands.syntax import word_end
-from host_app.domain.conversation import Reply
+from host_app.domain.conversation import Reply, Typed
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.translation import tr, tr_in
 from host_app.session.chat.chat import Chat
@@ -30,9 +31,22 @@ from host_app.ui.tasks import Tasks, connect_while_alive
 from host_app.ui.transcript.context_menu import open_context_menu
 from host_app.ui.transcript.find import FindBar
 from host_app.ui.transcript.matches import Direction
+from host_app.ui.transcript.own_text import own_text_pieces
 from host_app.ui.transcript.view import Transcript
 from host_app.ui.widgets.layout import column
 from host_app.ui.widgets.popover import Popover
+
+_LONG_ENTRY_TOKENS = 100_000
+_MAX_PRELOADED = 10
+
+
+def _unread_long_entries(chat: Chat) -> list[int]:
+    """Returns the ids of the latest entries that would freeze the window if they were read as they are drawn."""
+    long_entries = {node.id for node in chat.nodes.values() if node.tokens > _LONG_ENTRY_TOKENS}
+    if not long_entries:
+        return []
+    shown = sorted(long_entries.intersection(chat.entries.ids))[-_MAX_PRELOADED:]
+    return [key for key in shown if key not in chat.entries.cache]
 
 
 class ChatPane(QWidget):
@@ -61,6 +75,7 @@ class ChatPane(QWidget):
         self._endpoint: Endpoint | None = None
         self._has_choices = False
         self._was_replying = False
+        self._opening: asyncio.Task[None] | None = None
         self._tasks = Tasks(self, composer.show_error)
         self._disconnects: list[Callable[[], None]] = []
         self.chat = chats.open()
@@ -101,21 +116,15 @@ class ChatPane(QWidget):
 
     def open_chat(self, conversation: int | None, entry: int | None = None, sought: str = "") -> None:
         """Opens the conversation, or a new chat for None. Given an entry's id, it highlights `sought` there."""
+        if self._opening:
+            self._opening.cancel()
         with self._tasks.reporting():
-            Popover.dismiss_all(self.composer.window())
             chat = self._chats.open(conversation)
             number = chat.reveal(entry) if entry else None
-            self.chat = chat
-            self._was_replying = False
-            self._listen_to_chat()
-            self._draft.show(chat.id)
-            self.find_bar.dismiss()
-            self._pages.setCurrentWidget(self.welcome)
-            self.refresh_model()
-            self.focus_composer()
-            if number is not None:
-                self.transcript.highlight(sought)
-                self.transcript.show_match(number, sought, Direction.FORWARD)
+            if long_entries := _unread_long_entries(chat):
+                self._opening = self._tasks.start(self._show_after_reading(chat, long_entries, number, sought))
+            else:
+                self._show_chat(chat, number, sought)
 
     def focus_composer(self) -> None:
         self.composer.editor.setFocus()
@@ -175,6 +184,27 @@ class ChatPane(QWidget):
             self._submitter.cancel()
         else:
             self._tasks.start(self.chat.stop())
+
+    async def _show_after_reading(self, chat: Chat, ids: list[int], number: int | None, sought: str) -> None:
+        for entry in await chat.entries.preload(ids):
+            if isinstance(entry, Typed):
+                await asyncio.to_thread(own_text_pieces, entry.text)
+        if not chat.is_deleted:
+            self._show_chat(chat, number, sought)
+
+    def _show_chat(self, chat: Chat, number: int | None, sought: str) -> None:
+        Popover.dismiss_all(self.composer.window())
+        self.chat = chat
+        self._was_replying = False
+        self._listen_to_chat()
+        self._draft.show(chat.id)
+        self.find_bar.dismiss()
+        self._pages.setCurrentWidget(self.welcome)
+        self.refresh_model()
+        self.focus_composer()
+        if number is not None:
+            self.transcript.highlight(sought)
+            self.transcript.show_match(number, sought, Direction.FORWARD)
 
     def _listen_to_chat(self) -> None:
         for disconnect in self._disconnects:

@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from host_app.ui.dialogs.modal import run_dialog
+from host_app.ui.theme import style_sheet
 
 
 async def choose_file(parent: QWidget, title: str, *, save_as: str = "", kinds: str = "") -> Path | None:
@@ -13,6 +15,8 @@ async def choose_file(parent: QWidget, title: str, *, save_as: str = "", kinds: 
     `kinds` holds Qt's name filters, such as "Markdown (*.md);;JSON (*.json)".
     """
     dialog = QFileDialog(parent.window(), title, filter=kinds)
+    dialog.setStyleSheet(style_sheet("file_dialog"))
+    dialog.resize(parent.window().size().boundedTo(QSize(760, 500)))
     if save_as:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(Path(save_as).suffix)

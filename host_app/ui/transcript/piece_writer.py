@@ -98,7 +98,7 @@ class PieceWriter:
     def _block_format(self, piece: Piece) -> QTextBlockFormat:
         padding = BOX_PADDING if piece.box else 0
         left = padding + list_indent(piece.list_depth, self.styles.zoom)
-        block = paragraph_format(left, piece.margin_below, line_height=120)
+        block = paragraph_format(left, piece.margin_below, line_height=100 if piece.kind in ("line", "image") else 120)
         block.setRightMargin(padding)
         if piece.box == "own":
             block.setLeftMargin(self._bubble_left(piece) + padding)
@@ -110,7 +110,6 @@ class PieceWriter:
             block.setLineHeight(1, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
             block.setTopMargin(piece.height - 1)
         elif piece.kind == "line":
-            block.setLineHeight(100, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
             block.setTabPositions([QTextOption.Tab(self.width - left - padding - 2, QTextOption.TabType.RightTab)])
         else:
             tab_width = _TAB_WIDTH * self.styles.zoom

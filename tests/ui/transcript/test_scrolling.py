@@ -4,7 +4,7 @@ import pytest
 
 from host_app.domain.conversation import Reply, Typed
 from host_app.ui.transcript.outline import Key
-from tests.support.driver import finish, take_turn
+from tests.support.driver import finish, spin, take_turn, until
 
 FIRST, LAST = "The first question.", "The last answer."
 LONG = "".join(f"Line {number}\n\n" for number in range(200))
@@ -92,3 +92,19 @@ def test_text_that_takes_no_room_can_be_scrolled_past(launch):
     assert FIRST in scroll(app, -400)
     view.go_to(Key(0))
     assert LAST in scroll(app, 400)
+
+
+@pytest.mark.parametrize("changes_mind", [False, True])
+def test_a_chat_with_a_huge_message_opens_once_that_is_read_unless_another_is_chosen(launch, changes_mind):
+    app = launch()
+    app.open_chat_of([Typed("many words\n" * 60_000 + "the end")])
+    huge = app.pane.chat.id
+    app.close()
+    app = launch()
+    app.pane.open_chat(huge)
+    if changes_mind:
+        app.press("Ctrl+N")
+        spin(0.3)
+        assert app.pane.chat.id is None
+    else:
+        until(lambda: "the end" in app.shown)
