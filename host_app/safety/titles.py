@@ -53,6 +53,11 @@ def title_for_file(name: str) -> str:
     return tr("Pasted image") if name == PASTED_PICTURE else _shortened(one_line(redact(name)))
 
 
+def without_markup(text: str) -> str:
+    """Drops the commonest marks of Markdown, for a line that only has to be recognised."""
+    return _MARKUP.sub("", text)
+
+
 def _subject_of(text: str) -> str:
     """Returns the first sentence. Code has none, so its files, its error or its first definition stand for it."""
     start = text[:_SCANNED_CHARACTERS]
@@ -61,7 +66,7 @@ def _subject_of(text: str) -> str:
     start = redact(start).replace("\r\n", "\n")
     matches = (_START_OF_CODE.search(start), _DEFINITION.search(start))
     code_start = min((match.start() for match in matches if match), default=len(start))
-    prose = _first_sentence(one_line(_MARKUP.sub("", start[:code_start])))
+    prose = _first_sentence(one_line(without_markup(start[:code_start])))
     code = start[code_start:]
     if len(prose) >= _SHORTEST_SENTENCE or not code:
         return prose.rstrip(":：") or one_line(start)

@@ -18,6 +18,7 @@ from host_app.ui.widgets.buttons import without_mnemonics
 from host_app.ui.widgets.layout import centred, column, frame, order_by_position, row
 
 _SIDEBAR_WIDTH = 240
+_WINDOW_FRAME = QSize(8, 40)
 _NARROW = 900
 """In a narrower window, the sidebar is hidden until the user asks for it."""
 
@@ -58,9 +59,10 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
 
         self.show_title("")
-        self.setMinimumSize(self.screen().availableSize().boundedTo(QSize(760, 520)))
+        room = self.screen().availableSize() - _WINDOW_FRAME
+        self.setMinimumSize(room.boundedTo(QSize(760, 520)))
         if not self.restoreGeometry(QByteArray.fromBase64(state.geometry.encode())):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1180, 760)))
+            self.resize(room.boundedTo(QSize(1180, 760)))
         self.builtin_actions = {builtin.name: self._add_action(builtin) for builtin in BUILTINS}
         self.composer.editor.setFocus()
 

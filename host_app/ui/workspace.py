@@ -188,6 +188,7 @@ class Workspace:
         pane.transcript.acted.connect(self._entry_actions.start)
         chat_list.chosen.connect(self.open_chat)
         chat_list.current_deleted.connect(lambda: pane.open_chat(None))
+        self.undo_bars.restored.connect(self._reopen)
         chat_list.export_asked.connect(lambda chat: self.tasks.start(self._chat_actions.export(chat)))
         chat_list.failed.connect(partial(self.banner.show_problem, Topic.HISTORY))
         chat_list.left.connect(self.navigator.show_chat)
@@ -199,6 +200,11 @@ class Workspace:
         window.activated.connect(self.chat_services.chats.maintenance.index_soon)
         connect_while_alive(self.chat_services.chats.failed, window, window.composer.show_error)
         connect_while_alive(self.services.catalogue.changed, window, self._catalogue_changed)
+
+    def _reopen(self, conversation: int) -> None:
+        """A restored chat opens again, unless the user has gone on to something else."""
+        if not self.pane.chat.id and not self.window.composer.editor.text and not self.navigator.current:
+            self.open_chat(conversation)
 
     def _show_badge(self) -> None:
         """While the sidebar is hidden, its button says that a server is in trouble."""

@@ -107,3 +107,14 @@ def test_a_messages_buttons_are_reached_by_keyboard(launch, model):
     app.pane.transcript.setFocus()
     app.press("Tab", "Tab", "Return")
     until(lambda: QApplication.clipboard().text() == "hello")
+
+
+def test_shift_tab_leads_from_the_composer_into_the_chat_also_after_the_argument_form(launch, model):
+    app = launch()
+    app.say("hello")
+    app.type("/library:code_review ")
+    app.press("Ctrl+E")
+    app.composer.close_form()
+    app.clear()
+    app.press("Shift+Tab")
+    assert app.pane.transcript.hasFocus()

@@ -39,7 +39,7 @@ class ChatActions:
             Builtin.NEW: lambda: pane.open_chat(None),
             Builtin.ATTACH: self._attach,
             Builtin.RENAME: self._rename,
-            Builtin.PIN: lambda: chat_list.pin(self._current_conversation()),
+            Builtin.PIN: self._pin,
             Builtin.DELETE: lambda: chat_list.delete(self._current_conversation()),
             Builtin.COPY: self._copy,
             Builtin.EXPORT: lambda: self.export(self._current_conversation()),
@@ -91,6 +91,11 @@ class ChatActions:
         if not self._pane.chat.entries:
             raise UserError(tr("This chat is empty. To search all chats, use /search."))
         self._pane.find_bar.open()
+
+    def _pin(self) -> None:
+        conversation = self._current_conversation()
+        self._chat_list.pin(conversation)
+        self._pane.composer.show_notice(tr("Unpinned.") if conversation.pinned else tr("Pinned."))
 
     def _rename(self) -> None:
         conversation = self._current_conversation()

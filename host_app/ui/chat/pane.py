@@ -106,6 +106,9 @@ class ChatPane(QWidget):
         self.transcript.customContextMenuRequested.connect(partial(open_context_menu, self.transcript))
         self.find_bar.dismissed.connect(self.focus_composer)
         composer.stopped.connect(self.stop)
+        composer.stopped.connect(self._end_highlight)
+        composer.editor.textChanged.connect(self._end_highlight)
+        self.transcript.acted.connect(self._end_highlight)
         composer.paged.connect(self._scroll_pages)
         submitter.busy_changed.connect(self._refresh)
         submitter.added.connect(self._scroll_to_end)
@@ -256,6 +259,11 @@ class ChatPane(QWidget):
         if chat is self.chat:
             tokens = context_size(chat, sum(tool.tokens for tool in tools))
             self.header.show_usage(tokens, self._endpoint.context if self._endpoint else 0, len(tools))
+
+    def _end_highlight(self) -> None:
+        """A match that the Search page led to has no find bar to close, so it stays marked until the user goes on."""
+        if self.transcript.extraSelections() and not self.find_bar.isVisible():
+            self.transcript.highlight("")
 
     def _edit_queued(self, text: str) -> None:
         """Moves the message back into the composer, before what has been typed there."""

@@ -35,7 +35,7 @@ from host_app.ui.widgets.buttons import Button
 from host_app.ui.widgets.chips import Chips
 from host_app.ui.widgets.keys import key_label
 from host_app.ui.widgets.labels import Label
-from host_app.ui.widgets.layout import column, row
+from host_app.ui.widgets.layout import column, order_by_position, row
 from host_app.ui.widgets.painting import draw_box, restyle
 
 if TYPE_CHECKING:
@@ -198,6 +198,7 @@ class Composer(QWidget):
             self.editor.setFocus()
             form.hide()
             form.deleteLater()
+            order_by_position(self.window())  # The form had put the editor after its own fields.
 
     def refresh(self) -> None:
         """Parses the text again, and updates everything that depends on it. This runs after each key."""

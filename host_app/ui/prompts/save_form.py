@@ -22,7 +22,7 @@ class SavePromptForm(Form):
             labelled(tr("Description"), description),
             labelled(tr("Text"), body, hint),
         )
-        super().__init__(tr("Save as prompt"), tr("Save"), *fields)
+        super().__init__(tr("Save as prompt") if text else tr("New prompt"), tr("Save"), *fields)
         self.saved_name = ""
         self._folder = folder
         self._name = name

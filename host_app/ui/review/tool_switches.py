@@ -78,7 +78,7 @@ class ServerTools(QWidget):
     def _show_definitions(self) -> None:
         self.definitions = SourceView(tr("Tool definitions"))
         self.definitions.show_text(*self._definitions_text())
-        self._unfolded.addWidget(Label(tr("This is all that the model gets of these tools."), "muted", wrap=True))
+        self._unfolded.addWidget(Label(tr("The model sees exactly these definitions."), "muted", wrap=True))
         self._unfolded.addWidget(text_card(self.definitions))
         reasons = (self._choice.withheld.get(tool.word) for tool in self._choice.by_server[self._server])
         if any(reason not in (None, "blocked") for reason in reasons):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QWidget
 
 from host_app.domain.server import LIBRARY, ServerState
@@ -48,6 +48,8 @@ class ServersPage(Page):
         self.list.highlight_on_hover()
         self.list.chosen.connect(self._choose_row)
         self.list.selectionModel().currentRowChanged.connect(lambda index: self._choose_row(index.row()))
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.list.customContextMenuRequested.connect(self._open_menu)
         index = frame("index", column(self.list, margins=(10, 10, 11, 10)))
         index.setFixedWidth(230)
         details = self._build_details()
@@ -74,7 +76,7 @@ class ServersPage(Page):
         self.status = ElidedLabel(kind="muted")
         self.source = Label(kind="muted", wrap=True)
         self.source.setFont(font(SMALL, mono=True))
-        self.offers = Chips()
+        self.offers = Chips(wraps=True)
         self.problems = Label(kind="warning", wrap=True)
         self.log = LogView(self.setup.log, self.error.show_text)
         self.sign_in_button = self._button(tr("Sign in"), "log-in", self._sign_in, "primary")
@@ -97,6 +99,21 @@ class ServersPage(Page):
         add_item(menu, "monitor", tr("From other apps…"), self.start_import_from_hosts)
         add_item(menu, "file-text", tr("From a file…"), lambda: self._start(lambda: import_from_file(self, self.setup)))
         menu.popup(self.import_button.mapToGlobal(QPoint(0, self.import_button.height() + 4)))
+
+    def _open_menu(self, point: QPoint) -> None:
+        """Offers what the chosen server's buttons do."""
+        self._choose_row(self.list.rowAt(point.y()))
+        menu = new_menu(self)
+        for button in (
+            self.sign_in_button,
+            self.restart_button,
+            self.disable_button,
+            self.edit_button,
+            self.remove_button,
+        ):
+            if button.isVisible():
+                add_item(menu, button.icon_name, button.text() or button.accessibleName(), button.click)
+        menu.popup(self.list.viewport().mapToGlobal(point))
 
     def _choose_row(self, number: int) -> None:
         if number >= 0 and self._servers[number].name != self.chosen:

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from host_app.domain.conversation import Conversation
@@ -15,7 +15,7 @@ from host_app.domain.translation import tr
 from host_app.session.chat.manager import ChatManager
 from host_app.ui.dates import format_month
 from host_app.ui.tasks import Tasks, connect_while_alive
-from host_app.ui.widgets.keys import key_label
+from host_app.ui.widgets.keys import is_tabbed_into, key_label
 from host_app.ui.widgets.layout import column
 from host_app.ui.widgets.line_edits import InlineEdit
 from host_app.ui.widgets.menus import add_item, new_menu
@@ -51,8 +51,8 @@ _GROUP_TITLES = {
 class ChatList(QWidget):
     """Lists the chats, and lets the user open, rename, pin, export or delete one."""
 
-    chosen = Signal(int)
-    """It carries a conversation's id."""
+    chosen = Signal(object)
+    """It carries a conversation's id, which is too large for Qt's int."""
     current_deleted = Signal()
     export_asked = Signal(object)
     """It carries the Conversation to export."""
@@ -118,6 +118,8 @@ class ChatList(QWidget):
         if isinstance(event, QContextMenuEvent) and event.reason() == QContextMenuEvent.Reason.Keyboard:
             self._open_menu(self.list.visualRect(self.list.currentIndex()).center())
             return True
+        if isinstance(event, QFocusEvent) and is_tabbed_into(event) and not self.list.currentIndex().isValid():
+            self._move_cursor(min(1, len(self._items) - 1))  # The first row is a heading.
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False
         key = Qt.Key(event.key())

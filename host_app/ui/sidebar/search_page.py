@@ -10,6 +10,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 
 from host_app.domain.translation import tr, tr_in, tr_plural
 from host_app.safety.hidden import one_line
+from host_app.safety.titles import without_markup
 from host_app.session.chat.manager import ChatManager
 from host_app.store.db.search import HITS, Hit
 from host_app.ui.dates import format_timestamp
@@ -88,7 +89,7 @@ class SearchPage(Page):
 
     def _row_for(self, hit: Hit) -> Row:
         word = self._longest_word
-        context = one_line(hit.context)
+        context = one_line(without_markup(hit.context))
         return Row(
             hit.title,
             right=format_timestamp(hit.time, date.today()),
@@ -115,7 +116,7 @@ def _status(query: str, count: int) -> str:
     if not query:
         return tr("Recent chats") if count else tr("No chats yet")
     if not count:
-        return tr("No results. Try fewer words.")
+        return tr("No results. Try fewer words.") if " " in query else tr("No results")
     if count >= HITS:
         return tr("Only the newest results are shown. Add a word to narrow the search.")
     return tr_plural("{count:,} result", "{count:,} results", count)

@@ -1,5 +1,6 @@
 """One bar for each deleted chat that can still be brought back. `ChatManager.delete` owns the timer."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from host_app.domain.conversation import Conversation
@@ -23,6 +24,9 @@ class UndoBars(QFrame):
 
     A bar is never rebuilt, so it keeps the focus as others come and go.
     """
+
+    restored = Signal(object)
+    """It carries the id of the conversation that is back."""
 
     def __init__(self, window: Window, chats: ChatManager) -> None:
         super().__init__(window)
@@ -54,9 +58,13 @@ class UndoBars(QFrame):
         height = min(len(self.buttons), _BARS_IN_VIEW) * _BAR_HEIGHT + 6
         self.setGeometry(self.window().width() - _WIDTH - 16, 58, _WIDTH, height)
 
+    async def _undo(self, conversation: Conversation) -> None:
+        await self._chats.undo_delete(conversation)
+        self.restored.emit(conversation.id)
+
     def _add(self, conversation: Conversation) -> None:
         label = ElidedLabel(tr("Deleted “{title}”", title=excerpt(conversation.title, 28)))
-        button = Button(tr("Undo"), lambda: self._tasks.start(self._chats.undo_delete(conversation)), "link")
+        button = Button(tr("Undo"), lambda: self._tasks.start(self._undo(conversation)), "link")
         button.setAccessibleName(tr("Undo deleting “{title}”", title=conversation.title))
         self.buttons[conversation] = button
         bar = frame("", row(label, button, margins=(10, 0, 6, 0), grow=label))

@@ -146,7 +146,9 @@ class PieceWriter:
         """Buttons have padding of their own. Neighbours with the same action are one link, and one stop for Tab."""
         is_one_link = after.action and (before.action, before.argument) == (after.action, after.argument)
         space = style if is_one_link else self.styles["small"]
-        if any(run.icon and (run.action or run.style == "disabled") for run in (before, after)):
+        has_button = any(run.icon and (run.action or run.style == "disabled") for run in (before, after))
+        is_after_link = before.action and not before.icon and not is_one_link
+        if has_button and not is_after_link:
             cursor.insertText(" ", spoken_only(space))
         else:
             is_wide = (before.action and after.action) or "chip" in (before.style, after.style)

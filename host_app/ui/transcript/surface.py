@@ -1,7 +1,15 @@
 """The transcript's surface: painting the drawn range, and following the mouse and the keyboard focus over it."""
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QRectF
-from PySide6.QtGui import QAbstractTextDocumentLayout, QMouseEvent, QPainter, QPaintEvent, QTextCharFormat, QTextCursor
+from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
+    QFocusEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QTextCharFormat,
+    QTextCursor,
+)
 from PySide6.QtWidgets import QTextBrowser
 
 from host_app.ui.theme import colour
@@ -9,6 +17,7 @@ from host_app.ui.transcript.copying import selected_text
 from host_app.ui.transcript.document import TranscriptDocument
 from host_app.ui.transcript.piece_writer import ACTION_PREFIX
 from host_app.ui.transcript.run_icons import RunIcons
+from host_app.ui.widgets.keys import is_tabbed_into
 from host_app.ui.widgets.painting import draw_box
 
 
@@ -24,6 +33,7 @@ class Surface(QTextBrowser):
         super().__init__()
         self.icons = RunIcons(self.document())
         self._hovered_entry: int | None = None
+        self._has_keyboard_focus = False
         self.selectionChanged.connect(self.viewport().update)
 
     def entry_under(self, point: QPoint) -> int | None:
@@ -62,6 +72,24 @@ class Surface(QTextBrowser):
         super().mouseMoveEvent(event)
         point = event.position().toPoint()
         self._set_hover(self.entry_under(point), self.anchorAt(point))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self._has_keyboard_focus = is_tabbed_into(event)
+        self.update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self._has_keyboard_focus = False
+        self.update()
+
+    def event(self, event: QEvent) -> bool:
+        """Lines in the margins show that the chat has the keyboard focus."""
+        is_handled = super().event(event)
+        if event.type() == QEvent.Type.Paint and self._has_keyboard_focus:
+            with QPainter(self) as painter:
+                draw_box(painter, QRectF(self.viewport().geometry()).adjusted(-12, -8, 12, 8), "", "accent")
+        return is_handled
 
     def leaveEvent(self, event: QEvent) -> None:
         self._set_hover(None, "")

@@ -61,7 +61,7 @@ class Button(QPushButton):
         self.hint = hint
         self._label = text
         self._kind = kind
-        self._icon = icon
+        self.icon_name = icon
         self._opens_list = opens_list
         self._hint_ink = "muted"
         self._is_current = False
@@ -94,7 +94,7 @@ class Button(QPushButton):
     def sizeHint(self) -> QSize:
         look = _LOOKS[self._kind]
         widths = [
-            self._icon_size if self._icon else 0,
+            self._icon_size if self.icon_name else 0,
             QFontMetrics(font(look.font_size)).horizontalAdvance(self._label) + 1 if self._label else 0,
             self._hint_width,
             self._icon_size if self._opens_list else 0,
@@ -140,8 +140,8 @@ class Button(QPushButton):
         side_ink = "muted" if ink == "text" else ink
         size = self._icon_size
         room = QRectF(self.rect()).adjusted(look.padding, 0, -look.padding, 0)
-        if self._icon:
-            draw_icon(painter, QRectF(room.left(), 0, size, room.height()), self._icon, side_ink, size)
+        if self.icon_name:
+            draw_icon(painter, QRectF(room.left(), 0, size, room.height()), self.icon_name, side_ink, size)
             room.setLeft(room.left() + size + _GAP + (3 if self._kind in ("navigation", "row") else 0))
         if self._opens_list:
             draw_icon(painter, QRectF(room.right() - size, 0, size, room.height()), "chevron-down", side_ink, size)

@@ -1,6 +1,8 @@
 import json
 
-from PySide6.QtCore import QSize
+import pytest
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtTest import QTest
 
 from host_app.commands.builtins import Builtin
 from host_app.ui.review.dialog import ReviewDialog
@@ -135,3 +137,43 @@ def test_an_imported_picture_is_decoded_only_if_the_filter_would_take_it(qt_loop
     drawing = b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><rect width="9" height="9"/></svg>'
     assert finish(thumbnail(drawing, QSize(20, 20), 1)).isNull()
     assert not finish(thumbnail(png(), QSize(20, 20), 1)).isNull()
+
+
+@pytest.mark.parametrize("way", ["click", "keys"])
+def test_a_chat_is_opened_from_the_sidebar(launch, model, way):
+    app = launch()
+    app.window.resize(1000, 700)
+    app.say("About bees")
+    app.press("Ctrl+N")
+    until(lambda: listed(app) == ["Today", "About bees"])
+    rows = app.sidebar.chats.list
+    if way == "click":
+        app.servers_page()
+        QTest.mouseClick(rows.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(20, rows.rowViewportPosition(1) + 9))
+    else:
+        app.sidebar.buttons[Builtin.SERVERS].setFocus()
+        app.press("Tab", "Return")
+    assert app.pane.chat.title == "About bees"
+    assert app.editor.hasFocus()
+
+
+def test_undo_opens_the_deleted_chat_again(launch, model):
+    app = launch()
+    app.say("About bees")
+    app.say("/delete")
+    (button,) = until(lambda: not app.pane.chat.id and list(app.workspace.undo_bars.buttons.values()))
+    until(button.isVisible)
+    app.click(button)
+    until(lambda: app.pane.chat.title == "About bees")
+    app.say("more")
+    assert len(model.said) == 3
+
+
+def test_a_search_results_highlight_ends_when_the_user_goes_on(launch, model):
+    app = launch()
+    app.say("About bees")
+    app.press("Ctrl+K")
+    app.enter("reply")
+    until(app.pane.transcript.extraSelections)
+    app.type("x")
+    assert app.pane.transcript.extraSelections() == []
