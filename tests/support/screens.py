@@ -36,7 +36,6 @@ from host_app.ui.settings.privacy import PrivacySection
 from host_app.ui.settings.provider_form import ProviderForm
 from host_app.ui.sidebar.search_page import SearchPage
 from host_app.ui.theme import apply_theme
-from host_app.ui.widgets.labels import Label
 from tests.support.driver import Driver, qt_as_asyncio, spin, until
 from tests.support.home import Home, prompt, text
 from tests.support.media import png
@@ -209,7 +208,6 @@ def _pages(app):
     app.menu().close()
     app.click(form.cancel_button)
     app.press("F1")
-    until(lambda: len(app.visible(Label)) > 90)
     yield "shortcuts", app.window
 
 

@@ -6,8 +6,7 @@ from contextlib import closing
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QLineEdit, QPlainTextEdit, QWidget
 
-from host_app.commands.builtins import BUILTINS, Builtin
-from host_app.domain.translation import tr
+from host_app.commands.builtins import Builtin
 from host_app.models import presets
 from host_app.ui.chat.text_forms import SystemPromptForm
 from host_app.ui.chat.tools_popover import ToolsPopover
@@ -19,6 +18,7 @@ from host_app.ui.settings.approvals import ApprovalsSection
 from host_app.ui.settings.models import ModelsSection
 from host_app.ui.settings.page import SettingsPage
 from host_app.ui.settings.privacy import PrivacySection
+from host_app.ui.settings.shortcuts import ShortcutsSection
 from host_app.ui.sidebar.search_page import SearchPage
 from host_app.ui.theme import apply_theme
 from host_app.ui.widgets.line_edits import InlineEdit
@@ -79,8 +79,8 @@ def tour(folder):
                 app.workspace.run_builtin(builtin)
                 seen.update(texts_in(app.find(kind)))
             app.workspace.run_builtin(Builtin.HELP)
-            last_line = [builtin for builtin in BUILTINS if builtin.in_slash_list or builtin.shortcut][-1].description
-            until(lambda: tr(last_line) in texts_in(app.window))
+            rows = app.find(ShortcutsSection).list
+            seen.update(row.below or row.text for row in map(rows.row_at, range(rows.count)))
             seen.update(texts_in(app.window))
             for section in (AppearanceSection, ModelsSection, PrivacySection, ApprovalsSection):
                 until(app.find(SettingsPage).show_section(section).isVisible)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from host_app.ui.tasks import Tasks
 from host_app.ui.theme import COLUMN
 from host_app.ui.widgets.labels import Label
-from host_app.ui.widgets.layout import STRETCH, Item, clear, column, frame, order_by_position, row
+from host_app.ui.widgets.layout import Item, clear, column, frame, order_by_position, row
 from host_app.ui.widgets.scrolling import ScrollArea
 
 
@@ -26,7 +26,9 @@ class Section(QWidget):
         self.has_unsaved_text = False
         """While this is set, the section is not filled again."""
         self._body = column(gap=12)
-        content = self._content = frame("", column(Label(self.title, "title"), self.error, self._body, STRETCH, gap=12))
+        content = self._content = frame(
+            "", column(Label(self.title, "title"), self.error, self._body, gap=12, grow=self._body)
+        )
         content.setMaximumWidth(COLUMN)
         layout = row(content, margins=(24, 18, 24, 20), grow=content)
         layout.addStretch()
@@ -40,6 +42,10 @@ class Section(QWidget):
         """Appends widgets, layouts or spacing, one below another."""
         self._body.addLayout(column(*items, gap=10))
 
+    def add_filling(self, widget: QWidget) -> None:
+        """Appends a widget that takes all the height that is left."""
+        self._body.addWidget(widget, 1)
+
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous() and not self.has_unsaved_text:
             self.error.hide()
@@ -47,5 +53,6 @@ class Section(QWidget):
             clear(self._body)
             with self.tasks.reporting():
                 self.fill()
+            self._body.addStretch()
             self._content.show()
             order_by_position(self)

@@ -1,21 +1,13 @@
 """The section that lists the keys, the syntax of arguments and the built-in commands."""
 
-import asyncio
 from collections.abc import Sequence
-from itertools import batched
 from typing import NamedTuple
-
-from PySide6.QtWidgets import QLayout
 
 from host_app.commands.builtins import BUILTINS, BuiltinInfo
 from host_app.domain.translation import tr, tr_in
 from host_app.ui.settings.section import Section
-from host_app.ui.theme import CODE, font
 from host_app.ui.widgets.keys import key_label
-from host_app.ui.widgets.labels import Label
-from host_app.ui.widgets.layout import row
-
-_LINES_PER_STEP = 8
+from host_app.ui.widgets.row_list import Row, RowList
 
 
 class _Line(NamedTuple):
@@ -68,42 +60,26 @@ _GROUPS = (
 
 
 class ShortcutsSection(Section):
-    """Shows the help as one column."""
+    """Shows the help as one list, which costs far less to build and to restyle than a label for each line."""
 
     title = tr("Shortcuts")
     icon = "keyboard"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._filling: asyncio.Task[None] | None = None
-
     def fill(self) -> None:
-        if self._filling:
-            self._filling.cancel()
-        self._filling = self.tasks.start(self._add_groups())
-
-    async def _add_groups(self) -> None:
-        """Building all the labels at once would freeze the window."""
         commands = [
             _Line(_command_and_shortcut(builtin), builtin.description)
             for builtin in BUILTINS
             if builtin.in_slash_list or builtin.shortcut
         ]
+        rows = []
         for group in (*_GROUPS, _Group(tr_in("help section", "Commands"), commands)):
-            self.add(4, Label(group.title, "strong"))
-            for lines in batched(group.lines, _LINES_PER_STEP, strict=False):
-                await asyncio.sleep(0.002)
-                self.add(*map(_line_layout, lines))
+            rows.append(Row(group.title, is_heading=True))
+            rows += (Row(line.keys, mono=True, below=line.description, tip=line.description) for line in group.lines)
+        self.list = RowList(self.title, row_height=46, background="page")
+        self.list.show_rows(len(rows), rows.__getitem__)
+        self.add_filling(self.list)
 
 
 def _command_and_shortcut(builtin: BuiltinInfo) -> str:
     command = builtin.command.word if builtin.in_slash_list else ""
     return f"{command}  {key_label(builtin.main_shortcut)}".strip()
-
-
-def _line_layout(line: _Line) -> QLayout:
-    keys = Label(line.keys)
-    keys.setFont(font(CODE, mono=True))
-    keys.setFixedWidth(190)
-    description = Label(line.description, wrap=True)
-    return row(keys, description, grow=description)

@@ -154,7 +154,10 @@ def test_a_server_that_must_not_be_asked_is_not(launch, home, server, reason):
         server.change(capabilities={"prompts": {}})
     app = launch()
     if reason == "switched off":
-        app.click(app.section(PrivacySection).switches["s"])
+        section = app.section(PrivacySection)
+        section.server.setCurrentText("s")
+        until(section.completions.isVisible)
+        app.click(section.completions)
         app.reject()
     app.type("/s:p ")
     assert app.offered == ["c="]

@@ -123,11 +123,11 @@ def test_a_prompt_is_found_on_its_page_and_starts_in_the_composer(launch, home):
 
 def test_a_section_shows_what_has_changed_since_it_was_last_open(launch, home):
     app = launch()
-    assert list(app.section(PrivacySection).switches) == ["library"]
+    assert app.section(PrivacySection).server.count() == 1
     app.press("Esc")
     home.server("late")
     until(lambda: "late" in app.services.catalogue.current.servers)
-    assert list(app.section(PrivacySection).switches) == ["library", "late"]
+    assert app.section(PrivacySection).server.itemText(1) == "late"
 
 
 def test_the_theme_is_chosen_in_the_settings(launch):
@@ -135,3 +135,15 @@ def test_the_theme_is_chosen_in_the_settings(launch):
     app.click(app.section(AppearanceSection).themes["dark"])
     assert colours() is DARK
     assert app.window.grab().toImage().pixelColor(app.window.width() - 30, 300).name() == DARK.page
+
+
+def test_a_servers_addresses_are_saved_for_it_when_another_is_chosen(launch, home):
+    home.server()
+    app = launch()
+    section = app.section(PrivacySection)
+    section.allowed_uris.setFocus()
+    app.type("file:///docs/*")
+    section.server.setCurrentText("s")
+    settings = app.services.settings.read()
+    assert list(settings.policy("library").allowed_uris) == ["file:///docs/*"]
+    assert not settings.policy("s").allowed_uris
