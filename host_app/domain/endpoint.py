@@ -9,6 +9,12 @@ from host_app.domain.translation import tr
 Api = Literal["openai", "responses", "anthropic", "gguf"]
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 Input = Literal["image", "audio"]
+DEFAULT_TAG = ":latest"
+"""Ollama lists a model with this tag, and also takes its name without."""
+
+
+def without_default_tag(model: str) -> str:
+    return model.removesuffix(DEFAULT_TAG)
 
 
 def plausible_tokens(count: int) -> int:

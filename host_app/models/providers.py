@@ -5,7 +5,7 @@ import threading
 from collections.abc import Mapping
 
 from host_app.domain.conversation import ChatOptions
-from host_app.domain.endpoint import Endpoint, ModelFacts
+from host_app.domain.endpoint import DEFAULT_TAG, Endpoint, ModelFacts, without_default_tag
 from host_app.domain.errors import ModelError
 from host_app.domain.translation import tr
 from host_app.models.listing.table import bundled_facts
@@ -17,8 +17,6 @@ from host_app.store.settings import SettingsFile
 
 ENVIRONMENT_MARK = "$"
 """The name of a provider that environment variables set up is this mark and their prefix, such as `$OPENAI`."""
-_DEFAULT_TAG = ":latest"
-"""Ollama lists a model with this tag, and also takes its name without."""
 
 
 def from_environment() -> dict[str, Endpoint]:
@@ -83,7 +81,7 @@ class Providers:
             return []
         saved = self._saved_facts(provider_name)
         listed = self._cache.model_list(address.base_url).models
-        names = {*saved, *(name for name in listed if name.removesuffix(_DEFAULT_TAG) not in saved)}
+        names = {*saved, *(name for name in listed if without_default_tag(name) not in saved)}
         return [self._with_facts(address._replace(model=name), saved) for name in sorted(names)]
 
     def connected(self) -> list[Endpoint]:
@@ -249,7 +247,7 @@ class Providers:
     def _with_facts(self, endpoint: Endpoint, saved: Mapping[str, ModelFacts]) -> Endpoint:
         """The user's word counts most, then the provider's, and then the bundled table's."""
         listed = self._cache.model_list(endpoint.base_url).models
-        reported = listed.get(endpoint.model) or listed.get(endpoint.model + _DEFAULT_TAG)
+        reported = listed.get(endpoint.model) or listed.get(endpoint.model + DEFAULT_TAG)
         for facts in (bundled_facts(endpoint), reported, saved.get(endpoint.model)):
             if facts:
                 endpoint = endpoint.with_facts(facts)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from host_app.commands.builtins import Builtin
 from host_app.domain.conversation import Tuning
-from host_app.domain.endpoint import Endpoint
+from host_app.domain.endpoint import Endpoint, without_default_tag
 from host_app.domain.text import excerpt
 from host_app.domain.translation import tr
 from host_app.session.model_choices import ModelChoices, ProviderModels, provider_title
@@ -87,7 +87,7 @@ class ModelPicker(Popover):
         models = {number: item.model for number, item in enumerate(self._items) if item.model}
         kept = (number for number, model in models.items() if keep and _is_same(model, keep))
         typed = self.search.text().strip().lower()
-        exact = (number for number, model in models.items() if model.label.lower().removesuffix(":latest") == typed)
+        exact = (number for number, model in models.items() if without_default_tag(model.label.lower()) == typed)
         self.list.show_rows(len(self._items), self._row_at, next(chain(kept, exact, models), -1))
         self.list.setFixedHeight(max(1, min(len(self._items), _VISIBLE_ROWS)) * self.list.row_height)
         self.place()
