@@ -43,16 +43,8 @@ def _run(arguments: list[str]) -> int:
             from host_app.models.local import serve_until_input_ends
 
             return serve_until_input_ends()
-        case ["check-result"]:  # The app starts itself this way to check a tool's result.
-            from host_app.servers.client.schema_process import check_input
-
-            return check_input()
-        case ["edit-picture"]:  # The app starts itself this way to turn or scale a picture.
-            from host_app.system.picture_process import edit_input
-
-            return edit_input()
-        case ["worker"]:  # The app starts itself this way to typeset formulas.
-            from host_app.system.worker_jobs import serve
+        case ["worker"]:  # The app starts itself this way for untrusted work that could hang or crash.
+            from host_app.system.jobs.serve import serve
 
             return serve()
 

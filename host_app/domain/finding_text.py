@@ -132,4 +132,6 @@ SENTENCES: Mapping[str, Callable[..., str]] = {
     "picture-cut-short": lambda: tr("The picture's file is cut short."),
     "picture-without-pixels": lambda: tr("The picture's file holds no pixels."),
     "picture-unreadable": lambda: tr("The picture's pixels cannot be read."),
+    "picture-worker-not-started": lambda: tr("The process that turns pictures upright could not be started."),
+    "picture-worker-failed": lambda: tr("Turning the picture upright took too much time or memory, or crashed."),
 }

@@ -28,6 +28,8 @@ PINNED_REASONS = {
     "picture-cut-short": "The picture's file is cut short.",
     "picture-without-pixels": "The picture's file holds no pixels.",
     "picture-unreadable": "The picture's pixels cannot be read.",
+    "picture-worker-not-started": "The process that turns pictures upright could not be started.",
+    "picture-worker-failed": "Turning the picture upright took too much time or memory, or crashed.",
 }
 
 

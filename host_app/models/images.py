@@ -13,7 +13,7 @@ from host_app.domain.translation import tr
 from host_app.models.request import Request, RequestItem, Result
 from host_app.safety.media import dimensions, media_type
 from host_app.safety.pictures import PictureError
-from host_app.system.picture_process import scaled_down
+from host_app.system.picture_editing import scaled_down
 
 # These are Anthropic's limits. It counts bytes in base64: 5 MB for a picture, and 32 MB for a request.
 _LONGEST_SIDE = 8000

@@ -16,7 +16,7 @@ from host_app.session.consent.protocol import Consent
 from host_app.session.consent.review import Review, ReviewContext
 from host_app.session.model_choices import ModelChoices
 from host_app.session.tools.registry import ToolRegistry
-from host_app.system import picture_process
+from host_app.system import picture_editing
 from host_app.system.files import read_bytes
 
 
@@ -39,7 +39,7 @@ class Attachments:
         chat.check_idle()
         call = Call(Command("file", label_for(name), "", name), {})
         message = Message("user", Blob(f"file:{typable(name)}", "", data))
-        screened = await asyncio.to_thread(screen, Raw(call, (message,)), turn=picture_process.turned)
+        screened = await asyncio.to_thread(screen, Raw(call, (message,)), turn=picture_editing.turned)
         if screened.parts and screened.parts[0].left_out:
             raise FileError(screened.findings[0].message)
         tokens = context_size(chat, await self._tools.tokens_in(chat))

@@ -17,7 +17,7 @@ from host_app.domain.translation import tr
 from host_app.safety.screen import screen
 from host_app.servers.manager import Elicit, Report, ServerManager
 from host_app.store.settings import SettingsFile
-from host_app.system import picture_process
+from host_app.system import picture_editing
 
 if TYPE_CHECKING:
     from host_app.session.direct_library import DirectLibrary
@@ -102,7 +102,7 @@ class CatalogueService:
     async def screen(self, raw: Raw) -> Screened:
         """Runs the filter on a server's content, under the user's policy for that server."""
         allowed_uris = self._allowed_uris(raw.call.command.server)
-        return await asyncio.to_thread(screen, raw, allowed_uris, picture_process.turned)
+        return await asyncio.to_thread(screen, raw, allowed_uris, picture_editing.turned)
 
     async def icon(self, command: Command) -> bytes | None:
         return await self._servers.icon(command)

@@ -10,9 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from host_app.system.worker_process import encode_values
 from tests.support.desktop import Desktop
 from tests.support.display import virtual_display
 from tests.support.home import SUPPORT, Home, prompt, text
+from tests.support.media import png
 from tests.support.waiting import wait
 
 pytestmark = [pytest.mark.packages, pytest.mark.timeout(400)]
@@ -75,10 +77,15 @@ def do_the_main_job(program, home, server, model):
     assert not any(own in opened + str(server.got("start")[0]["env"]) for own in ("_PYI", "/usr/lib/slashdesk"))
     starters = subprocess.check_output([program, "prompts"], env=env, cwd=home.scratch, text=True, **user)
     assert "/library:code_review" in starters
-    formula = '["typeset", ["x^2", false], 60]\n'
-    assert "<path" in subprocess.check_output([program, "worker"], input=formula, env=env, text=True)
-    job = '60\n{"type": "integer"}\n"three"\n'  # The validator needs data files of its own.
-    assert 'the rule "type"' in subprocess.check_output([program, "check-result"], input=job, env=env, text=True)
+    assert b"<path" in worker_reply(program, env, "typeset", "x^2", False)
+    # The validator needs data files of its own, and Pillow its plugins.
+    assert b"breaks the rule" in worker_reply(program, env, "check-schema", b'{"type": "integer"}', b'"three"')
+    assert b"IHDR" in worker_reply(program, env, "turn-picture", png(40, 20), 6, False)
+
+
+def worker_reply(program, env, job, *arguments):
+    request = b"".join(encode_values([job, 60, 2**30, *arguments]))
+    return subprocess.check_output([program, "worker"], input=request, env=env)
 
 
 def test_the_installed_deb(open_home, model):

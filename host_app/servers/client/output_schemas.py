@@ -1,14 +1,18 @@
-"""Checks a tool's result against the output schema that its server listed."""
+"""Checks a tool's result against the output schema that its server listed.
 
+`system/jobs/schemas.py` is the child's side.
+"""
+
+import asyncio
 from typing import Any
-
-import anyio
 
 from host_app.domain import limits
 from host_app.domain.errors import ResultRefused
 from host_app.domain.translation import tr
 from host_app.system import json_steps
-from host_app.system.frozen import environment_without_keys, own_command
+from host_app.system.worker_process import WorkerFailed, WorkerNotStarted, WorkerProcess, WorkerTimedOut
+
+_worker = WorkerProcess()
 
 
 async def check_result(schema: str, reply: dict[str, Any]) -> None:
@@ -19,29 +23,27 @@ async def check_result(schema: str, reply: dict[str, Any]) -> None:
         raise ResultRefused(
             tr("The tool ran, but its result lacks the structured content that its output schema promises.")
         )
-    if problem := await _check_in_child_process(schema, reply["structuredContent"]):
+    if problem := await _check_in_worker(schema, reply["structuredContent"]):
         raise ResultRefused(problem)
 
 
-async def _check_in_child_process(schema: str, value: object) -> str:
-    """Returns a sentence that says what is wrong, or "" if the value fits. `schema_process` is the child's side.
+async def _check_in_worker(schema: str, value: object) -> str:
+    """Returns a sentence that says what is wrong, or "" if the value fits.
 
     A thread would not do: a pattern can hold the GIL for ever, and the validator would stay in memory.
     """
     seconds = limits.SCHEMA_SECONDS
-    job = b"".join((f"{seconds}\n{schema}\n".encode(), json_steps.dumps(value), b"\n"))
-    env = environment_without_keys()
-    command = own_command("check-result")
+    job = _worker.submit(
+        "check-schema", [schema.encode(), json_steps.dumps(value)], seconds, limits.SCHEMA_MEMORY_BYTES
+    )
     try:
-        # The child has a session of its own, so that Ctrl+Z does not suspend it while its time runs out.
-        process = await anyio.run_process(command, input=job, env=env, check=False, start_new_session=True)
-    except OSError, anyio.BrokenResourceError:
+        return str(await asyncio.wrap_future(job))
+    except WorkerNotStarted:
         return tr("The tool ran, but the check of its result could not be started.")
-    if process.returncode == 0:
-        return process.stdout.decode(errors="replace")
-    if b"Timeout (" in process.stderr:  # `faulthandler` writes this when it ends the child.
+    except WorkerTimedOut:
         return tr(
             "The tool ran, but checking its result against its output schema passed the limit of {seconds:g} s.",
             seconds=seconds,
         )
-    return tr("The tool ran, but its result could not be checked against its output schema.")
+    except WorkerFailed:
+        return tr("The tool ran, but its result could not be checked against its output schema.")

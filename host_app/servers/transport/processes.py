@@ -12,13 +12,12 @@ import anyio
 from anyio.abc import Process
 from anyio.lowlevel import RunVar
 
+from host_app.system.process_watchdog import WATCHDOG_ENVIRONMENT, watchdog_command
+
 _GRACE = 1.0
 _START_SLOT_SECONDS = 0.04
 _start_slots = RunVar[anyio.Semaphore]("start_slots")
 """Limits how many servers start at once, which leaves a processor for the window."""
-# This shell script ends a server's process group if the app dies. Its `read` returns when the app's end of the pipe
-# closes, which the kernel does even after SIGKILL.
-_WATCHDOG = 'read _; kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"'
 
 
 @asynccontextmanager
@@ -70,10 +69,10 @@ else:
     async def _start(command: Sequence[str], env: Mapping[str, str], cwd: str | None) -> tuple[Process, Process | None]:
         process = await anyio.open_process(command, env=env, cwd=cwd, start_new_session=True)
         watchdog = await anyio.open_process(
-            ["/bin/sh", "-c", _WATCHDOG, "slashdesk-watchdog", str(process.pid)],
+            watchdog_command(process.pid),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            env={"PATH": "/usr/bin:/bin"},
+            env=WATCHDOG_ENVIRONMENT,
             start_new_session=True,
         )
         return process, watchdog

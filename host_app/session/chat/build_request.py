@@ -19,7 +19,7 @@ from host_app.safety.text import CHANGES_ONLY, filter_text, without_hidden_text
 from host_app.session.chat.chat import BEGIN
 from host_app.session.consent.import_review import filter_imported
 from host_app.store.db.history import Node
-from host_app.system import picture_process
+from host_app.system import picture_editing
 
 # These fixed texts stand in for a missing tool result, so that a server's error never reaches the model unscreened.
 _NO_RESULT: dict[Outcome, str] = {
@@ -128,7 +128,7 @@ def _with_valid_arguments(call: ToolCall) -> ToolCall:
 
 def _without_metadata(message: Message) -> Message | None:
     """Strips any metadata that an image was stored with. Returns None if it is unreadable, as after a repair."""
-    part = screen_message(message, CHANGES_ONLY, turn=picture_process.turned)
+    part = screen_message(message, CHANGES_ONLY, turn=picture_editing.turned)
     return None if part.left_out else part.message
 
 

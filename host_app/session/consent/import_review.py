@@ -18,7 +18,7 @@ from host_app.session.chat.chat import Chat
 from host_app.session.consent.protocol import Consent
 from host_app.session.consent.review import LocalOrigin, Review, ReviewContext
 from host_app.store.db.history import Node
-from host_app.system import picture_process
+from host_app.system import picture_editing
 
 
 @dataclass
@@ -50,7 +50,7 @@ def filter_imported(entry: ChatEntry) -> tuple[ChatEntry, list[Finding]]:
         return ToolCall(clean_text(raw.id), clean_text(raw.name), clean_text(raw.arguments))
 
     def clean_messages(raw: Iterable[Message]) -> tuple[Message, ...]:
-        parts = [screen_message(message, CHANGES_ONLY, turn=picture_process.turned) for message in raw]
+        parts = [screen_message(message, CHANGES_ONLY, turn=picture_editing.turned) for message in raw]
         findings.extend(finding for part in parts for finding in part.findings if finding.rule != "unread-media")
         return tuple(part.message for part in parts if not part.left_out)
 

@@ -1,7 +1,6 @@
 import asyncio
 import re
 
-import psutil
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAccessible, qGray
@@ -9,9 +8,8 @@ from PySide6.QtWidgets import QApplication
 
 from host_app.commands.builtins import Builtin
 from host_app.domain.conversation import Reply
-from host_app.system import worker_jobs
+from host_app.system.jobs import formulas as formula_job
 from host_app.system.typesetting import Typesetter
-from host_app.system.worker_process import WorkerFailed, WorkerProcess
 from host_app.ui.transcript.markdown import formulas
 from tests.support.driver import finish, until
 from tests.ui.transcript.test_markdown import show
@@ -30,13 +28,6 @@ def drawn_formulas(view):
     while not found[-1].isNull():
         found.append(view.document().find("\ufffc", found[-1]))
     return [cursor for cursor in found[:-1] if cursor.charFormat().hasProperty(formulas.SOURCE)]
-
-
-def run(worker, *job):
-    async def ask():
-        return await asyncio.wrap_future(worker.submit(*job))
-
-    return finish(ask())
 
 
 def test_formulas_are_drawn_and_are_copied_and_read_as_their_source(launch):
@@ -70,25 +61,6 @@ def test_a_formula_past_a_limit_is_not_typeset_and_the_next_one_is(qt_loop, tex)
     finish(typesetter.close())
 
 
-def workers():
-    return [
-        child for child in psutil.Process().children() if child.status() != "zombie" and "worker" in child.cmdline()
-    ]
-
-
-def test_the_worker_is_kept_and_started_again_after_a_job_runs_out_of_time(qt_loop):
-    worker = WorkerProcess()
-    run(worker, "typeset", ["x", False], 60)
-    (first,) = workers()
-    run(worker, "typeset", ["y", False], 60)
-    assert workers() == [first]
-    with pytest.raises(WorkerFailed):
-        run(worker, "typeset", ["x+" * 200_000, False], 0.001)
-    assert run(worker, "typeset", ["x", False], 60)
-    finish(worker.close())
-    assert workers() == []
-
-
 @pytest.mark.parametrize(("seconds", "drawn_at_once"), [(60, 3), (0, 0)])
 def test_a_formula_is_in_its_first_frame_if_the_worker_is_in_time_and_otherwise_in_a_later_one(
     launch, monkeypatch, seconds, drawn_at_once
@@ -105,7 +77,7 @@ def test_a_formula_is_in_its_first_frame_if_the_worker_is_in_time_and_otherwise_
 
 def shapes(tex):
     """The drawing, without the names that mathra derives from the source."""
-    return re.sub(r"mathra-\w+-", "", worker_jobs.typeset(tex, True)[0])
+    return re.sub(r"mathra-\w+-", "", formula_job.typeset(tex, True)[0])
 
 
 @pytest.mark.parametrize(
@@ -138,7 +110,7 @@ def test_characters_that_the_formulas_font_lacks_become_text(tex, characters):
 
 @pytest.mark.parametrize("text", ["سلام", "a\u3164", "".join(map(chr, range(0x4E00, 0x4F00)))], ids=range(3))
 def test_joined_hidden_or_too_many_missing_characters_leave_the_source(text):
-    assert worker_jobs.typeset(rf"\text{{{text}}}", True) is None
+    assert formula_job.typeset(rf"\text{{{text}}}", True) is None
 
 
 def lightnesses(app, source):

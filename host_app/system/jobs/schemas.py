@@ -1,10 +1,9 @@
-"""The child process that validates one value against one untrusted JSON Schema."""
+"""Validates a value against an untrusted JSON Schema."""
 
-import faulthandler
 import json
 import re
-import sys
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError, validators
@@ -15,27 +14,16 @@ from host_app.domain.text import excerpt
 from host_app.domain.translation import tr
 
 
-def check_input() -> int:
-    """Reads the time limit, the schema and the value, a line each. Writes what is wrong, if anything is."""
-    seconds, schema, value = (json.loads(line, parse_float=_exact_number) for line in sys.stdin.buffer)
-    # This timer fires even if a pattern holds the GIL or the app has ended.
-    faulthandler.dump_traceback_later(float(seconds), exit=True)
-    print(_find_problem(schema, value), end="")
-    return 0
-
-
-def _find_problem(schema: dict[str, Any], value: object) -> str:
-    """Returns a sentence that says what is wrong, or "" if the value fits.
+def find_problem(schema: bytes, value: bytes) -> str:
+    """Returns a sentence that says what is wrong, or "" if the value fits. Both come as JSON, to keep numbers exact.
 
     The sentence names a place and a rule but never a value, because the values have not passed the filter.
     """
-    dialect = _dialect(str(schema.pop("$schema", "")))
-    if not dialect:
-        return tr("The tool ran, but its output schema is in a dialect that Slashdesk does not support.")
     try:
-        dialect.check_schema(schema, format_checker=None)
-        # Without a registry of its own, jsonschema fetches what a reference names.
-        error = next(dialect(schema, registry=Registry()).iter_errors(value), None)
+        validator = _validator_for(schema)
+        if not validator:
+            return tr("The tool ran, but its output schema is in a dialect that Slashdesk does not support.")
+        error = next(validator.iter_errors(json.loads(value, parse_float=_exact_number)), None)
     except re.error:  # JavaScript has patterns that Python cannot read, and that is no fault of the result's.
         return ""
     except SchemaError:
@@ -52,6 +40,18 @@ def _find_problem(schema: dict[str, Any], value: object) -> str:
         place=excerpt(error.json_path, 120),
         rule=error.validator or "false",
     )
+
+
+@lru_cache(maxsize=32)
+def _validator_for(source: bytes) -> Any:
+    """Returns None for an unknown dialect. It is cached, since checking a schema takes longer than most values do."""
+    schema = json.loads(source, parse_float=_exact_number)
+    dialect = _dialect(str(schema.pop("$schema", "")))
+    if not dialect:
+        return None
+    dialect.check_schema(schema, format_checker=None)
+    # Without a registry of its own, jsonschema fetches what a reference names.
+    return dialect(schema, registry=Registry())
 
 
 def _dialect(address: str) -> Any:

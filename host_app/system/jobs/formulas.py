@@ -1,4 +1,4 @@
-"""The jobs that the worker process does. Only that process imports this module."""
+"""Typesets a formula into outlines."""
 
 import unicodedata
 from collections.abc import Mapping
@@ -8,8 +8,7 @@ from xml.etree import ElementTree
 import mathra
 
 from host_app.safety.hidden import visible
-from host_app.system.worker_process import serve_jobs
-from host_app.system.worker_tex import for_mathra
+from host_app.system.jobs.tex import for_mathra
 
 _SVG_NAMESPACE = "http://www.w3.org/2000/svg"
 _SHAPES = {"svg", "defs", "g", "path", "use", "rect", "line", "circle", "ellipse", "polygon", "polyline"}
@@ -21,10 +20,6 @@ _MAX_SVG_CHARACTERS = 200_000
 _STAND_INS = [chr(code) for code in (*range(0x24B6, 0x2500), *range(0x2460, 0x2474), *range(0x2776, 0x2780))]
 """Circled letters and numbers, which the formulas' font has in one width. Letters go first: `\\ce` takes no others."""
 _STAND_IN_WIDTH = 855
-
-
-def serve() -> int:
-    return serve_jobs({"typeset": typeset})
 
 
 def typeset(tex: str, is_display: bool) -> tuple[str, float, float, float] | None:

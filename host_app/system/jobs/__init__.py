@@ -1,0 +1,1 @@
+"""The jobs of the worker process, and its main function. Only that process imports this package."""
