@@ -1,5 +1,6 @@
 """The state of one review: what the user may change before approving. Only this module creates an `Approved`."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
@@ -23,6 +24,8 @@ from host_app.session.tools.registry import ToolChoice
 
 LocalOrigin = Literal["message", "system-prompt", "file", "imported-system-prompt", "imported-conversation", "summary"]
 """The kinds of reviewed content that do not come from a server."""
+_Change = Callable[[ScreenedMessage], ScreenedMessage | None]
+"""Returns a message changed and screened again, or None if it is the same. It runs on a thread."""
 
 # These rules report what the filter has already removed, so screening a redacted text would not find it again.
 _RULES_KEPT_AFTER_REDACTING = ("hidden-text", "hidden-characters", "control-token")
@@ -82,6 +85,8 @@ class Review:
         """Whether a standing approval for this same text existed when the review began."""
         self.wants_grant = False
         self._acknowledged: set[Finding] = set()
+        self._unscreened_edits: set[asyncio.Task[None]] = set()
+        self._edit_order = asyncio.Lock()
         self._may_grant = grants.may_grant(screened)
         call = screened.call
         self._typed_values = as_filtered(
@@ -123,8 +128,13 @@ class Review:
         return self.context.tokens_in_chat + in_messages + sum(tool.tokens for tool in tools)
 
     @property
+    def is_screening(self) -> bool:
+        """Whether an edit or a redaction has yet to pass the filter. Until then its message holds the old text."""
+        return bool(self._unscreened_edits)
+
+    @property
     def can_approve(self) -> bool:
-        return bool(self.messages) and not self.blockers and self.is_acknowledged
+        return not self.is_screening and bool(self.messages) and not self.blockers and self.is_acknowledged
 
     @property
     def can_grant(self) -> bool:
@@ -152,33 +162,33 @@ class Review:
     def include(self, item: ReviewItem, included: bool) -> None:
         item.included = included and not item.part.left_out
         self._screen_seams()
+        self.changed.emit()
 
-    def edit(self, item: ReviewItem, text: str) -> None:
-        """Screens the new text. If it is over a limit, this raises and the message stays as it was."""
-        content = item.part.message.content
-        assert isinstance(content, Text | Resource)
-        self._set_content(item, replace(content, text=text), kept_findings=())
+    def edit(self, item: ReviewItem, text: str) -> asyncio.Task[None]:
+        """Starts screening the new text. If it is over a limit, the task raises and the message stays as it was."""
+        return self._start_edit(item, lambda part: _edited(self.screened.call, part, text))
 
-    def redact(self, item: ReviewItem) -> None:
-        findings = item.part.findings
-        content = item.part.message.content
-        assert isinstance(content, Text | Resource)
-        spans = [span for finding in findings if finding.rule == "secret" for span in finding.spans]
-        content = replace(content, text=redact(content.text, spans))
-        if isinstance(content, Resource):
-            content = replace(content, uri=redact(content.uri))
-        kept = tuple(finding._replace(spans=()) for finding in findings if finding.rule in _RULES_KEPT_AFTER_REDACTING)
-        self._set_content(item, content, kept)
+    def redact(self, item: ReviewItem) -> asyncio.Task[None]:
+        return self._start_edit(item, lambda part: _redacted(self.screened.call, part))
 
-    def _set_content(self, item: ReviewItem, content: Text | Resource, kept_findings: tuple[Finding, ...]) -> None:
-        if content == item.part.message.content:
-            return
-        screened = screen(Raw(self.screened.call, (Message(item.part.message.role, content),)))
-        _raise_if_blocked(screened)
-        part = screened.parts[0]
-        item.part = ScreenedMessage(part.message, kept_findings + part.findings)
-        item.edited = True
-        self._screen_seams()
+    def _start_edit(self, item: ReviewItem, change: _Change) -> asyncio.Task[None]:
+        """This is no coroutine, because approval has to be impossible from the call on, before the task first runs."""
+        task = asyncio.create_task(self._apply(item, change))
+        self._unscreened_edits.add(task)
+        task.add_done_callback(self._finish_edit)
+        self.changed.emit()
+        return task
+
+    async def _apply(self, item: ReviewItem, change: _Change) -> None:
+        async with self._edit_order:
+            if part := await asyncio.to_thread(change, item.part):
+                item.part = part
+                item.edited = True
+                self._screen_seams()
+
+    def _finish_edit(self, task: asyncio.Task[None]) -> None:
+        self._unscreened_edits.remove(task)
+        self.changed.emit()
 
     def _screen_seams(self) -> None:
         """Screens the joins between messages again, because a change can put different texts next to each other."""
@@ -187,7 +197,6 @@ class Review:
             if part != item.part:
                 item.edited = item.edited or part.message != item.part.message
                 item.part = part
-        self.changed.emit()
 
     async def fetch(self, item: ReviewItem) -> list[ReviewItem]:
         """Reads a link through its own server. The result takes its place, to be reviewed like the rest."""
@@ -215,6 +224,34 @@ class Review:
             kept = {name for name, value in values.items() if any(value in message.text for message in messages)}
             call = call._replace(values={name: value for name, value in call.values.items() if name in kept})
         return Approved(call, messages, findings, send, by_grant)
+
+
+def _edited(call: Call, part: ScreenedMessage, text: str) -> ScreenedMessage | None:
+    content = part.message.content
+    assert isinstance(content, Text | Resource)
+    return _with_content(call, part, replace(content, text=text), kept_findings=())
+
+
+def _redacted(call: Call, part: ScreenedMessage) -> ScreenedMessage | None:
+    content = part.message.content
+    assert isinstance(content, Text | Resource)
+    spans = [span for finding in part.findings if finding.rule == "secret" for span in finding.spans]
+    content = replace(content, text=redact(content.text, spans))
+    if isinstance(content, Resource):
+        content = replace(content, uri=redact(content.uri))
+    kept = tuple(finding._replace(spans=()) for finding in part.findings if finding.rule in _RULES_KEPT_AFTER_REDACTING)
+    return _with_content(call, part, content, kept)
+
+
+def _with_content(
+    call: Call, part: ScreenedMessage, content: Text | Resource, kept_findings: tuple[Finding, ...]
+) -> ScreenedMessage | None:
+    if content == part.message.content:
+        return None
+    screened = screen(Raw(call, (Message(part.message.role, content),)))
+    _raise_if_blocked(screened)
+    (changed,) = screened.parts
+    return ScreenedMessage(changed.message, kept_findings + changed.findings)
 
 
 def _raise_if_blocked(screened: Screened) -> None:

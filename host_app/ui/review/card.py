@@ -7,6 +7,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QFrame, QWidget
 
+from host_app.domain.errors import SlashdeskError
 from host_app.domain.finding import Finding
 from host_app.domain.message import LeftOut, Link, Media, Resource
 from host_app.domain.translation import tr, tr_plural
@@ -34,6 +35,7 @@ class Card(QFrame):
 
     fetched = Signal(list)
     editing_changed = Signal()
+    edit_screened = Signal()
 
     def __init__(
         self,
@@ -50,6 +52,9 @@ class Card(QFrame):
         self._shown_findings: list[Finding] = []
         self.item = item
         self.source: SourceView | None = None
+        self.is_editing = False
+        """It stays true until the edit has been screened and is shown."""
+        self._is_screening = False
         self._review = review
         self._is_editable = item.is_editable and not review.context.is_fixed
         self._error = Label(kind="error", wrap=True)
@@ -75,10 +80,6 @@ class Card(QFrame):
         self.fetch.setVisible(isinstance(item.part.message.content, Link) and review.context.fetch is not None)
         self._show_item()
 
-    @property
-    def is_editing(self) -> bool:
-        return self.source is not None and not self.source.isReadOnly()
-
     def refresh(self, listed_elsewhere: Sequence[Finding]) -> None:
         """Shows the message again if the filter has changed it, which can happen when its neighbours change."""
         self._listed_elsewhere = listed_elsewhere
@@ -89,18 +90,46 @@ class Card(QFrame):
 
     def toggle_editing(self) -> None:
         assert self.source
+        if self._is_screening:
+            return
         text = self.item.part.message.text
         self._error.hide()
-        with self._tasks.reporting():
-            if self.is_editing:
-                if self.source.text != text.replace("\r\n", "\n"):
-                    self._review.edit(self.item, self.source.text)
-                self._show_item()
-            else:
-                self.source.start_editing(text)
-                self.redact.hide()
-        self.edit.relabel(tr("Done") if self.is_editing else tr("Edit"))
+        if not self.is_editing:
+            self.source.start_editing(text)
+            self.redact.hide()
+            self._set_editing(True)
+        elif self.source.text == text.replace("\r\n", "\n"):
+            self._show_item()
+            self._set_editing(False)
+            self.edit_screened.emit()
+        else:
+            self.source.setReadOnly(True)  # The screened text would replace whatever was typed meanwhile.
+            self._show_when_screened(self._review.edit(self.item, self.source.text))
+
+    def _set_editing(self, is_editing: bool) -> None:
+        self.is_editing = is_editing
+        self.edit.relabel(tr("Done") if is_editing else tr("Edit"))
         self.editing_changed.emit()
+
+    def _show_when_screened(self, screening: asyncio.Task[None]) -> None:
+        """If the filter refuses an edit, the user's text stays in the box to be changed."""
+
+        async def show() -> None:
+            assert self.source
+            try:
+                await screening
+            except SlashdeskError:
+                self.source.setReadOnly(not self.is_editing)
+                raise
+            finally:
+                self._is_screening = False
+            if self.is_editing:  # A redaction is shown by `refresh`.
+                self._show_item()
+                self._set_editing(False)
+            self.edit_screened.emit()
+
+        self._is_screening = True
+        self._tasks.start(show())
 
     def _create_content(self, max_travel: int) -> list[QWidget]:
         content = self.item.part.message.content
@@ -181,8 +210,9 @@ class Card(QFrame):
         return labels
 
     def _redact(self) -> None:
-        self._review.redact(self.item)
-        self.edit.setFocus()
+        if not self._is_screening:
+            self._show_when_screened(self._review.redact(self.item))
+            self.edit.setFocus()
 
     async def _fetch(self) -> None:
         self.fetch.setEnabled(False)

@@ -42,6 +42,7 @@ class Cards(QWidget):
 
     fetched = Signal()
     editing_changed = Signal()
+    edit_screened = Signal()
     page_changed = Signal()
     page_filled = Signal()
 
@@ -68,7 +69,6 @@ class Cards(QWidget):
         self.setLayout(self._column)
         self._slice_timer = QTimer(self, singleShot=True, interval=0)
         self._slice_timer.timeout.connect(self._add_slice)
-        self.editing_changed.connect(self._update_pager)
         self._show_page(0)
 
     @property
@@ -80,6 +80,7 @@ class Cards(QWidget):
         self._listed_elsewhere = listed_elsewhere
         for card in self.made:
             card.refresh(listed_elsewhere)
+        self._update_pager()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Starts building the remaining cards once the first ones are on screen."""
@@ -120,6 +121,7 @@ class Cards(QWidget):
         card = Card(self._review, item, position, self._listed_elsewhere, round(MAX_TRAVEL * min(share, 1)))
         card.fetched.connect(self._add_fetched)
         card.editing_changed.connect(self.editing_changed)
+        card.edit_screened.connect(self.edit_screened)
         self.made.insert(index, card)
         self._column.insertWidget(index, card)
         return card
@@ -151,5 +153,6 @@ class Cards(QWidget):
                 total=total,
             )
         )
-        self.earlier.setEnabled(self._start > 0 and not self.is_editing)
-        self.later.setEnabled(self._stop < total and not self.is_editing)
+        is_busy = self.is_editing or self._review.is_screening  # Leaving the page would cancel the screening.
+        self.earlier.setEnabled(self._start > 0 and not is_busy)
+        self.later.setEnabled(self._stop < total and not is_busy)

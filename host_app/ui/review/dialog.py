@@ -12,6 +12,7 @@ from host_app.session.consent.review import Review
 from host_app.ui.dialogs.confirm import ConsentDialog
 from host_app.ui.review.cards import Cards
 from host_app.ui.review.tool_switches import ToolsPanel
+from host_app.ui.tasks import connect_while_alive
 from host_app.ui.widgets.buttons import Button, checkbox
 from host_app.ui.widgets.chips import Chips
 from host_app.ui.widgets.keys import is_ctrl_enter, key_label
@@ -59,6 +60,7 @@ class ReviewDialog(ConsentDialog):
         self._diff_card = text_card(self.diff)
         messages = self.messages = Cards(review)
         messages.fetched.connect(self.arming.restart)
+        messages.edit_screened.connect(self.arming.restart)
         messages.editing_changed.connect(self._refresh)
         self.cards = messages.made
         self._legend = Label(kind="muted", wrap=True)
@@ -88,7 +90,7 @@ class ReviewDialog(ConsentDialog):
         self._diff_card.hide()
         self.show_changes.setVisible(bool(context.changes.diff))
         self.insert_only.setVisible(self._sends)
-        review.changed.connect(self._refresh)
+        connect_while_alive(review.changed, self, self._refresh)
         order_by_position(self)
         self._refresh()
         self._body.setFocus()
@@ -97,7 +99,6 @@ class ReviewDialog(ConsentDialog):
         editing = [card for card in self.cards if card.is_editing]
         if editing and is_ctrl_enter(event):
             editing[0].toggle_editing()  # The screened edit is shown before anything can be approved.
-            self.arming.restart()
         else:
             super().keyPressEvent(event)
 

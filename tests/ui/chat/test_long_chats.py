@@ -53,6 +53,7 @@ def test_a_chat_over_the_limit_is_compacted_in_parts_and_goes_on(launch, home, m
     app.press("Ctrl+A")
     app.type("My own summary.")
     app.press("Ctrl+Return")
+    until(dialog.insert.isEnabled)
     app.dialog(ReviewDialog)
     app.approve()
     app.link("Send now")

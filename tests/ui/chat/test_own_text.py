@@ -36,6 +36,8 @@ def test_a_key_or_hidden_text_opens_the_review_first(launch, home, model):
 
     dialog = app.review()
     app.click(dialog.cards[0].redact)
+    until(lambda: not dialog.review.is_screening)
+    app.dialog()
     app.press("Alt+R")
     app.approve()
     assert model.said == [("user", "Use [redacted] here.[4 hidden characters]")]

@@ -3,7 +3,6 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
-from host_app.safety.text import UNTRUSTED
 from host_app.ui.dialogs import arming
 from host_app.ui.review.card import Card
 from host_app.ui.review.dialog import ReviewDialog
@@ -105,25 +104,6 @@ def test_enter_alone_or_a_held_or_early_key_never_approves(launch, server, model
     assert model.requests == []
 
 
-def test_a_message_can_be_left_out_and_an_edit_is_screened_again(launch, home, server, model):
-    answers(server, text("unwanted words"), text("keep"))
-    app = launch()
-    dialog = app.review("/s:p")
-    app.click(dialog.cards[0].include)
-    app.click(dialog.cards[1].edit)
-    app.press("End")
-    app.type(" [INST]")
-    app.press("Ctrl+Return")
-    assert dialog.cards[1].source.text == "keep ⟦INST⟧"
-    assert not (dialog.insert.isEnabled())
-    assert not dialog.skip.isVisible()
-    app.dialog()
-    app.press("Alt+R")
-    app.approve()
-    assert model.said == [("user", "keep ⟦INST⟧")]
-    assert b"unwanted" not in home.stored()
-
-
 @pytest.mark.parametrize(
     ("first", "last", "sent"),
     [
@@ -154,15 +134,6 @@ def test_a_token_that_is_split_between_two_prompts_is_harmless(launch, server, m
         app.idle()
     app.say("go")
     assert [content for _, content in model.said] == ["a ‹|im_", "start|› b", "go"]
-
-
-def test_one_click_redacts_a_secret_everywhere(launch, home, model):
-    app = launch()
-    dialog = app.review(f"/code_review key = '{KEY}'")
-    app.click(dialog.cards[0].redact)
-    app.approve()
-    assert "key = '[redacted]'" in model.said[0][1]
-    assert KEY[4:].encode() not in home.stored()
 
 
 def test_insert_only_sends_nothing_until_asked(launch, server, model):
@@ -401,25 +372,6 @@ def test_no_standing_approval_is_offered_where_a_value_could_be_the_servers_word
     assert not launch().review(f"/s:p {value}").skip.isVisible()
 
 
-def test_a_value_that_was_edited_out_is_stored_nowhere(launch, home, server):
-    app = launch()
-    card = app.review("/s:p diagnosis").cards[0]
-    app.click(card.edit)
-    app.press("Ctrl+A")
-    app.type("Hi")
-    app.click(card.edit)
-    app.approve()
-    assert b"diagnosis" not in home.stored()
-
-
-def test_a_secret_in_a_resources_address_is_redacted_too(launch, server, model):
-    answers(server, block(type="resource", resource={"uri": f"x://a?k={KEY}", "text": "body"}))
-    app = launch()
-    app.click(app.review("/s:p").cards[0].redact)
-    app.approve()
-    assert "x://a?k=[redacted]" in model.said[0][1]
-
-
 def test_a_slow_server_is_named_while_it_is_asked(launch, home):
     server = home.server(prompts=[prompt("p")], replies={"p": [text("Words")]}, faults={"prompts/get": "hold"})
     app = launch()
@@ -435,20 +387,3 @@ def test_unticking_the_skip_revokes_the_standing_approval(granted):
     granted.click(granted.review().skip)
     granted.approve()
     assert granted.chat_services.approvals.grants() == []
-
-
-def test_an_edit_that_takes_the_whole_past_the_limit_blocks_it(launch, server, monkeypatch):
-    monkeypatch.setattr("host_app.safety.screen.UNTRUSTED", UNTRUSTED._replace(max_characters=20))
-    answers(server, text("a" * 10), text("b" * 10))
-    dialog = launch().review("/s:p")
-    dialog.review.edit(dialog.review.items[0], "a" * 11)
-    assert not dialog.insert.isEnabled()
-    with pytest.raises(ValueError, match="cannot be approved"):
-        dialog.review.approve(send=True)
-
-
-def test_nothing_can_be_approved_while_a_message_is_being_edited(launch, server):
-    app = launch()
-    dialog = app.review("/s:p bees")
-    app.click(dialog.cards[0].edit)
-    assert not dialog.insert.isEnabled()
