@@ -151,6 +151,18 @@ def test_a_call_is_denied_or_allowed_on_the_terminal(home, model, terminal):
     assert "Tool s:add: denied." in shell.screen
 
 
+def test_the_command_exits_cleanly_after_a_worker_has_checked_a_result(home, model, terminal):
+    tool = {"name": "add", "inputSchema": {"type": "object"}, "outputSchema": {"type": "integer"}}
+    replies = {"p": [text("Add them.")], "add": {"content": [], "structuredContent": "three"}}
+    home.server(capabilities={"prompts": {}, "tools": {}}, prompts=[prompt("p")], tools=[tool], replies=replies)
+    model.turns = [calls(("s__add", {})), ["It failed."]]
+    shell = terminal("/s:p", "--yes")
+    shell.answer(ALLOW, "y")
+    assert shell.finish() == 0
+    assert "breaks the rule" in shell.screen
+    assert "Traceback" not in shell.screen
+
+
 def test_the_review_shows_the_tools_and_can_turn_them_off(home, model, terminal):
     server_with_tools(home)
     shell = terminal("/s:p")
