@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from host_app.cli.confirm import YES_NO_HINT, ask_in_thread, is_yes
 from host_app.cli.output import print_error
 from host_app.cli.review_text import call_text, review_text, tool_definitions_text
+from host_app.domain.content.expansion import Approved
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import UserError
-from host_app.domain.expansion import Approved
 from host_app.domain.server import ServerState
 from host_app.domain.translation import tr
 from host_app.safety.hidden import one_line

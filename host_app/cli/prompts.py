@@ -8,13 +8,13 @@ from host_app.cli.output import print_error, print_json, print_table, print_text
 from host_app.commands.catalogue import unavailable
 from host_app.commands.syntax import Line, usage
 from host_app.domain.command import Call, Command
+from host_app.domain.content.finding import findings_json, worst
+from host_app.domain.content.message import Media, Message, Resource
+from host_app.domain.content.wire import to_wire
 from host_app.domain.errors import UserError
-from host_app.domain.finding import findings_json, worst
-from host_app.domain.message import Media, Message, Resource
 from host_app.domain.server import LIBRARY, ServerState
 from host_app.domain.text import MASK, excerpt
 from host_app.domain.translation import tr, tr_plural
-from host_app.domain.wire import to_wire
 from host_app.session.catalogue_service import CatalogueService
 from host_app.session.completion.completer import Completer, describe_secrets, secret_arguments
 from host_app.session.completion.suggestions import argument_at

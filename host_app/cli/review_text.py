@@ -6,7 +6,7 @@ Each line of untrusted text starts with a bar, so that none can pass for a line 
 from collections.abc import Iterator
 
 from host_app.domain.command import label_for
-from host_app.domain.message import Media, Resource
+from host_app.domain.content.message import Media, Resource
 from host_app.domain.text import excerpt
 from host_app.domain.translation import tr, tr_plural
 from host_app.safety.hidden import one_line, visible

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from host_app.cli.output import print_error, print_json, print_text
+from host_app.domain.content.finding import Finding, Severity, findings_json, worst
+from host_app.domain.content.finding_text import VERBATIM, wording
 from host_app.domain.errors import FileError
-from host_app.domain.finding import Finding, Severity, findings_json, worst
-from host_app.domain.finding_text import VERBATIM, wording
 from host_app.domain.translation import tr_in, tr_plural
 from host_app.safety.text import Filtered, filter_text
 from host_app.system.files import read_text

@@ -9,7 +9,7 @@ from host_app.commands.editing import Edit, line_for, password_fields
 from host_app.commands.folding import Folds
 from host_app.commands.syntax import Line, parse, word_end
 from host_app.domain.command import Command
-from host_app.domain.finding import Span
+from host_app.domain.content.finding import Span
 from host_app.safety.secrets import is_secret_name, redact
 
 _NAMED_VALUE = re.compile(r'(?<!\S)([^\s=]{1,100})=("[^"]*"?|\S+)')

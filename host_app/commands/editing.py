@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from host_app.commands.syntax import Field, Line, parse, positional
 from host_app.domain.command import Command
-from host_app.domain.finding import Span
+from host_app.domain.content.finding import Span
 from host_app.safety.secrets import is_secret_name, redact
 
 

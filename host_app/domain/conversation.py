@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from host_app.domain.content.finding import Finding
+from host_app.domain.content.message import Message, Text, estimate_tokens, labelled
 from host_app.domain.errors import Obstacle
-from host_app.domain.finding import Finding
-from host_app.domain.message import Message, Text, estimate_tokens, labelled
 
 Ending = Literal["streaming", "complete", "stopped", "failed", "interrupted"]
 Outcome = Literal[

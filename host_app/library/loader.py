@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from host_app.domain import limits
+from host_app.domain.content.message import Message, Text
 from host_app.domain.errors import FileError, RequestRefused
-from host_app.domain.message import Message, Text
 from host_app.domain.translation import tr, tr_plural
 from host_app.library.prompt_file import Parameter, PromptFile, parse_prompt
 from host_app.system.files import read_text

@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple, Self
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from host_app.domain.message import Role
+from host_app.domain.content.message import Role
 from host_app.domain.translation import tr
 from host_app.library.template import PLACEHOLDER, MessageTemplate, messages_of
 from host_app.system.validation import validated

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import dropwhile
 from typing import NamedTuple
 
-from host_app.domain.message import Role
+from host_app.domain.content.message import Role
 from host_app.domain.translation import tr
 
 PLACEHOLDER = re.compile(r"\{\{ *([^{}\s]{1,100}) *\}\}")

@@ -2,8 +2,8 @@
 
 from typing import Any, Protocol
 
+from host_app.domain.content.message import Media
 from host_app.domain.endpoint import Endpoint
-from host_app.domain.message import Media
 from host_app.models.quirks import Quirk
 from host_app.models.request import Request
 from host_app.models.stream.reply_builder import ReplyBuilder

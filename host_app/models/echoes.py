@@ -3,8 +3,8 @@
 import hashlib
 from dataclasses import replace
 
+from host_app.domain.content.message import Media, Message
 from host_app.domain.conversation import Reply
-from host_app.domain.message import Media, Message
 from host_app.domain.text import ascii_bytes
 from host_app.models.request import Request, RequestItem, Result
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from cachetools import LRUCache
 
+from host_app.domain.content.message import Media, Message
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import ModelError
-from host_app.domain.message import Media, Message
 from host_app.domain.translation import tr
 from host_app.models.request import Request, RequestItem, Result
 from host_app.safety.media import dimensions, media_type

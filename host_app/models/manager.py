@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from host_app.domain.content.message import Media, Role
 from host_app.domain.endpoint import Endpoint, ModelFacts, ModelFile
-from host_app.domain.message import Media, Role
 from host_app.models.local import LocalModel
 from host_app.models.providers import Providers
 from host_app.models.quirks import Quirk

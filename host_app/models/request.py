@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from host_app.domain.content.message import Message
 from host_app.domain.conversation import Reply, Tuning
-from host_app.domain.message import Message
 from host_app.domain.tool import Tool
 
 

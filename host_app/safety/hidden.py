@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from host_app.domain.finding import Span
+from host_app.domain.content.finding import Span
 from host_app.domain.steps import find_all
 from host_app.domain.text import splice
 from host_app.safety.unicode_rules import ORDINARY, STRAY_RUN

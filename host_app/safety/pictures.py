@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
 from host_app.domain import limits
-from host_app.domain.finding_text import wording
-from host_app.domain.left_out import pinned_reason
+from host_app.domain.content.finding_text import wording
+from host_app.domain.content.left_out import pinned_reason
 
 _Format = Literal["PNG", "JPEG", "GIF", "WEBP"]
 Turn = Callable[[bytes, int, bool], bytes]

@@ -1,6 +1,7 @@
 """The rules that flag visible text without changing it. `RULES` lists them all.
 
-To add a rule, add a `Rule` to `RULES`, and its sentence under the same name to `SENTENCES` in `domain/finding_text.py`.
+To add a rule, add a `Rule` to `RULES`, and its sentence under the same name to `SENTENCES` in
+`domain/content/finding_text.py`.
 """
 
 import base64
@@ -14,8 +15,8 @@ from urllib.parse import unquote
 
 import regex
 
-from host_app.domain.finding import Finding, Severity, Span
-from host_app.domain.finding_text import Wording, wording
+from host_app.domain.content.finding import Finding, Severity, Span
+from host_app.domain.content.finding_text import Wording, wording
 from host_app.domain.steps import find_all, slices
 from host_app.domain.text import excerpt
 from host_app.safety.hidden import one_line

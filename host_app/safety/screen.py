@@ -6,11 +6,11 @@ from contextlib import suppress
 
 from host_app.domain import limits
 from host_app.domain.command import Call
-from host_app.domain.expansion import Raw, Screened, ScreenedMessage
-from host_app.domain.finding import Finding, Severity
-from host_app.domain.finding_text import VERBATIM, Wording, wording
-from host_app.domain.left_out import left_out, pinned_reason
-from host_app.domain.message import Blob, LeftOut, Link, Media, Message, Resource, Role, Text
+from host_app.domain.content.expansion import Raw, Screened, ScreenedMessage
+from host_app.domain.content.finding import Finding, Severity
+from host_app.domain.content.finding_text import VERBATIM, Wording, wording
+from host_app.domain.content.left_out import left_out, pinned_reason
+from host_app.domain.content.message import Blob, LeftOut, Link, Media, Message, Resource, Role, Text
 from host_app.domain.text import decode, excerpt
 from host_app.safety import addresses, media
 from host_app.safety.hidden import one_line

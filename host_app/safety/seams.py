@@ -7,10 +7,10 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from host_app.domain.expansion import ScreenedMessage
-from host_app.domain.finding import Finding
-from host_app.domain.finding_text import wording
-from host_app.domain.message import Message, Text
+from host_app.domain.content.expansion import ScreenedMessage
+from host_app.domain.content.finding import Finding
+from host_app.domain.content.finding_text import wording
+from host_app.domain.content.message import Message, Text
 from host_app.safety.rules import apply_rules, rules_named
 from host_app.safety.tokens import disarm_across
 

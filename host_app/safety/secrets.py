@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from host_app.domain.finding import Span
+from host_app.domain.content.finding import Span
 from host_app.domain.steps import find_all, slices
 from host_app.domain.text import splice
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from host_app.domain.finding import Finding
-from host_app.domain.finding_text import wording
+from host_app.domain.content.finding import Finding
+from host_app.domain.content.finding_text import wording
 from host_app.safety.text import filter_text
 
 

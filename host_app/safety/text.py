@@ -7,8 +7,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from host_app.domain import limits
-from host_app.domain.finding import Finding, Span, worst
-from host_app.domain.finding_text import wording
+from host_app.domain.content.finding import Finding, Span, worst
+from host_app.domain.content.finding_text import wording
 from host_app.domain.steps import slices
 from host_app.domain.text import excerpt
 from host_app.safety import hidden

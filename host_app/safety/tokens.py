@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from host_app.domain.finding import Span
+from host_app.domain.content.finding import Span
 from host_app.domain.steps import find_all
 from host_app.domain.text import splice
 

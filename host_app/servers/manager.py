@@ -8,11 +8,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from host_app.domain.command import Call, Command, Suggestions
+from host_app.domain.content.expansion import Raw
+from host_app.domain.content.message import Message
 from host_app.domain.elicitation import Answer, Elicitation
 from host_app.domain.errors import ServerError
 from host_app.domain.event import Event
-from host_app.domain.expansion import Raw
-from host_app.domain.message import Message
 from host_app.domain.server import ServerState
 from host_app.domain.tool import Tool
 from host_app.domain.translation import tr

@@ -10,9 +10,9 @@ from mcp.client.oauth import OAuthError
 
 from host_app.commands.catalogue import unavailable
 from host_app.domain.command import Call, Command, Suggestions
+from host_app.domain.content.expansion import Raw
+from host_app.domain.content.message import Message
 from host_app.domain.errors import FileError, ServerError
-from host_app.domain.expansion import Raw
-from host_app.domain.message import Message
 from host_app.domain.server import ServerState
 from host_app.domain.tool import Tool
 from host_app.domain.translation import tr

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from host_app.domain import limits
 from host_app.domain.command import Call, Command, label_for, typable
+from host_app.domain.content.expansion import Raw
+from host_app.domain.content.message import Blob, Message
 from host_app.domain.errors import FileError
-from host_app.domain.expansion import Raw
-from host_app.domain.message import Blob, Message
 from host_app.domain.translation import tr
 from host_app.safety.screen import screen
 from host_app.session.chat.chat import Chat

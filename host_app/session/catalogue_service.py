@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 from host_app.commands.catalogue import Catalogue
 from host_app.commands.syntax import Line, word_end
 from host_app.domain.command import Call, Command, name_from
+from host_app.domain.content.expansion import Raw, Screened
+from host_app.domain.content.message import Message
 from host_app.domain.errors import UserError
 from host_app.domain.event import Event
-from host_app.domain.expansion import Raw, Screened
-from host_app.domain.message import Message
 from host_app.domain.server import LIBRARY, ServerState
 from host_app.domain.tool import Tool
 from host_app.domain.translation import tr

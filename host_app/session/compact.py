@@ -4,11 +4,11 @@ import asyncio
 import time
 
 from host_app.domain.command import Call, Command
+from host_app.domain.content.expansion import Raw
+from host_app.domain.content.message import Message, Text
 from host_app.domain.conversation import ChatEntry, Reply, Summary
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import UserError
-from host_app.domain.expansion import Raw
-from host_app.domain.message import Message, Text
 from host_app.domain.translation import tr
 from host_app.models.manager import ModelManager
 from host_app.safety.screen import screen

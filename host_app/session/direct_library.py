@@ -4,7 +4,7 @@ from pathlib import Path
 
 from host_app.domain.command import Call
 from host_app.domain.command_list import CommandList
-from host_app.domain.expansion import Raw
+from host_app.domain.content.expansion import Raw
 from host_app.domain.server import LIBRARY, ServerState
 from host_app.library.loader import load_library
 from host_app.servers.client.definitions import prompt_from

@@ -3,7 +3,7 @@
 import asyncio
 
 from host_app.domain.command import Call
-from host_app.domain.expansion import Screened
+from host_app.domain.content.expansion import Screened
 from host_app.domain.server import LIBRARY
 from host_app.domain.translation import tr
 from host_app.session.catalogue_service import CatalogueService

@@ -129,7 +129,7 @@ def test_wiring_the_window_loads_nothing_slow():
     code = "import sys, host_app.ui.boot.launch; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"asyncio", "mcp", "pydantic", "httpx", "markdown_it", "pygments", "regex", "keyring"}
-    assert not loaded & {"hashlib", "difflib", "urllib.parse", "host_app.domain.message"}
+    assert not loaded & {"hashlib", "difflib", "urllib.parse", "host_app.domain.content.message"}
     assert "host_app.session.chat.manager" not in loaded
 
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from host_app.domain.message import estimate_tokens
+from host_app.domain.content.message import estimate_tokens
+from host_app.domain.content.wire import content_from
 from host_app.domain.steps import STEP, find_all, slices
 from host_app.domain.text import ascii_bytes, digest
-from host_app.domain.wire import content_from
 from tests.support.media import b64
 
 RUNS = st.lists(st.tuples(st.sampled_from("ab."), st.sampled_from([1, 2, STEP - 1, STEP, 2 * STEP])), max_size=6)

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from host_app.domain.command import Call
-from host_app.domain.finding import worst
+from host_app.domain.content.finding import worst
 from tests.support.flows import expand, with_services
 from tests.support.waiting import eventually
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from host_app.domain.content.message import Media, Message, Text
 from host_app.domain.conversation import Inserted, Reply, ToolCall, ToolUse, Typed
 from host_app.domain.endpoint import Endpoint
-from host_app.domain.message import Media, Message, Text
 from host_app.models.failures import Refusal
 from host_app.models.registry import ADAPTERS
 from host_app.models.request import Request

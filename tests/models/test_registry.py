@@ -4,8 +4,8 @@ from typing import get_args
 
 import pytest
 
+from host_app.domain.content.message import Media
 from host_app.domain.endpoint import Api, Endpoint
-from host_app.domain.message import Media
 from host_app.models.manager import takes
 from host_app.models.registry import ADAPTERS, adapter_for
 

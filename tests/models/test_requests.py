@@ -8,9 +8,9 @@ import random
 import pytest
 from PIL import Image
 
+from host_app.domain.content.message import Media, Message, Text
 from host_app.domain.conversation import Inserted, Reply, ToolCall, ToolUse, Typed
 from host_app.domain.endpoint import Endpoint
-from host_app.domain.message import Media, Message, Text
 from host_app.models.registry import ADAPTERS, adapter_for
 from host_app.store.db.entry_json import from_json, to_json
 from tests.support.asking import TOOL, ask

@@ -8,12 +8,12 @@ from contextlib import closing
 import pytest
 
 from host_app.domain import translation
+from host_app.domain.content.finding import Finding, findings_from_json, findings_json
+from host_app.domain.content.finding_text import SENTENCES, sentence_for, wording
+from host_app.domain.content.left_out import PINNED_REASONS, pinned_reason
+from host_app.domain.content.message import Message, Text
 from host_app.domain.conversation import ChatOptions, Inserted
 from host_app.domain.errors import FileError
-from host_app.domain.finding import Finding, findings_from_json, findings_json
-from host_app.domain.finding_text import SENTENCES, sentence_for, wording
-from host_app.domain.left_out import PINNED_REASONS, pinned_reason
-from host_app.domain.message import Message, Text
 from host_app.safety.rules import RULES
 from host_app.session.chat.export import as_json
 from host_app.session.chat.restore import import_conversations

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from host_app.domain import limits
-from host_app.domain.message import Link, Media, Message, Resource, labelled
-from host_app.domain.wire import message_from, to_wire
+from host_app.domain.content.message import Link, Media, Message, Resource, labelled
+from host_app.domain.content.wire import message_from, to_wire
 from host_app.safety import screen
 from host_app.safety.addresses import may_open
 from tests.support.commands import screened

@@ -3,7 +3,7 @@
 import pytest
 
 from host_app.domain.command import Call, Command
-from host_app.domain.expansion import Screened
+from host_app.domain.content.expansion import Screened
 from host_app.domain.server import ServerState
 from host_app.session.consent import wording
 from host_app.session.consent.review import Review, ReviewContext

@@ -1,8 +1,8 @@
 """Commands for tests that need no server."""
 
 from host_app.domain.command import Argument, Call, Command, word_for
-from host_app.domain.expansion import Raw
-from host_app.domain.wire import message_from
+from host_app.domain.content.expansion import Raw
+from host_app.domain.content.wire import message_from
 from host_app.safety.screen import screen
 
 

@@ -14,8 +14,8 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from host_app.commands.builtins import Builtin
+from host_app.domain.content.message import Media, Message
 from host_app.domain.conversation import Inserted, Reply, Typed
-from host_app.domain.message import Media, Message
 from host_app.models import presets
 from host_app.ui.chat.banner import Topic
 from host_app.ui.chat.model_picker import ModelPicker

@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
+from host_app.domain.content.message import Media, Message, Role
 from host_app.domain.conversation import Effort, Reply, ToolCall
 from host_app.domain.endpoint import Endpoint
-from host_app.domain.message import Media, Message, Role
 from host_app.models.apis.common import EventModel, in_received_order
 from host_app.models.encoding import Base64
 from host_app.models.failures import IN_STREAM, Refusal

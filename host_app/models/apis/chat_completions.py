@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import Any
 
+from host_app.domain.content.message import Media, Message
 from host_app.domain.conversation import Reply
 from host_app.domain.endpoint import Endpoint, Input
-from host_app.domain.message import Media, Message
 from host_app.domain.tool import Tool
 from host_app.domain.translation import tr
 from host_app.models.apis.chat_chunks import read_chunk

@@ -1,6 +1,6 @@
 """The adapter for a GGUF file that the app runs itself."""
 
-from host_app.domain.message import Media
+from host_app.domain.content.message import Media
 from host_app.models.apis.chat_completions import ChatCompletionsAdapter
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from host_app.domain.content.message import Media, Message
 from host_app.domain.conversation import Reply, ToolCall
 from host_app.domain.endpoint import Endpoint
-from host_app.domain.message import Media, Message
 from host_app.domain.tool import Tool
 from host_app.models.apis.chat_completions import ChatCompletionsAdapter
 from host_app.models.apis.common import in_received_order, parameters_of

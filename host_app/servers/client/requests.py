@@ -10,13 +10,13 @@ from mcp.shared.uri_template import UriTemplate
 
 from host_app.domain import limits
 from host_app.domain.command import Call, Command, Suggestions
+from host_app.domain.content.expansion import Raw
+from host_app.domain.content.finding_text import sentence_for, wording
+from host_app.domain.content.message import Message, Text
+from host_app.domain.content.wire import content_from, message_from
 from host_app.domain.errors import ServerError
-from host_app.domain.expansion import Raw
-from host_app.domain.finding_text import sentence_for, wording
-from host_app.domain.message import Message, Text
 from host_app.domain.tool import Tool
 from host_app.domain.translation import tr
-from host_app.domain.wire import content_from, message_from
 from host_app.safety.addresses import policy_violation
 from host_app.safety.hidden import visible
 from host_app.servers.client.output_schemas import check_result

@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from host_app.domain.content.message import Media, Message, Role, Text
 from host_app.domain.conversation import ChatEntry, ChatOptions, Outcome, Reply, ToolCall, ToolUse, Typed, messages_of
 from host_app.domain.endpoint import Endpoint
-from host_app.domain.message import Media, Message, Role, Text
 from host_app.models.manager import takes
 from host_app.models.request import RequestItem, Result
 from host_app.safety.screen import screen_message

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from host_app.domain.content.expansion import Approved
 from host_app.domain.conversation import (
     ChatEntry,
     ChatOptions,
@@ -21,7 +22,6 @@ from host_app.domain.conversation import (
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import SlashdeskError, UserError
 from host_app.domain.event import Event
-from host_app.domain.expansion import Approved
 from host_app.domain.translation import tr
 from host_app.safety.secrets import redact, secret_spans_in
 from host_app.safety.titles import title_for_command, title_for_file, title_from

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from host_app.domain.content.message import estimate_tokens
 from host_app.domain.conversation import Reply, Summary
-from host_app.domain.message import estimate_tokens
 from host_app.domain.tool import Sources
 from host_app.session.chat.chat import Chat
 from host_app.store.db.history import Node

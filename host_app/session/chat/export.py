@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
+from host_app.domain.content.message import Media, Message, Role
 from host_app.domain.conversation import (
     ChatEntry,
     ChatOptions,
@@ -16,7 +17,6 @@ from host_app.domain.conversation import (
     ToolUse,
     Typed,
 )
-from host_app.domain.message import Media, Message, Role
 from host_app.domain.translation import tr, tr_in
 from host_app.store.db.entry_json import to_json
 from host_app.store.db.history import History, branch_to

@@ -9,10 +9,10 @@ from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from host_app.domain.content.finding_text import sentence_for
+from host_app.domain.content.message import Blob, LeftOut
 from host_app.domain.conversation import ChatEntry, ChatOptions, Conversation, Inserted, Reply, ToolUse
 from host_app.domain.errors import FileError
-from host_app.domain.finding_text import sentence_for
-from host_app.domain.message import Blob, LeftOut
 from host_app.domain.text import excerpt
 from host_app.domain.translation import tr, tr_plural
 from host_app.safety.hidden import one_line

@@ -6,10 +6,10 @@ The texts that the model reads are not translated.
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
 
+from host_app.domain.content.message import Media, Message, Resource, Text, estimate_tokens, labelled
 from host_app.domain.conversation import ChatEntry, Reply, ToolUse, Tuning, messages_of, tokens_of
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import ModelError
-from host_app.domain.message import Media, Message, Resource, Text, estimate_tokens, labelled
 from host_app.domain.translation import tr
 from host_app.models.manager import ModelManager
 from host_app.models.request import Request

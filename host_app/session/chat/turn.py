@@ -4,10 +4,10 @@ import asyncio
 from collections import Counter
 from dataclasses import replace
 
+from host_app.domain.content.message import Message, Text
 from host_app.domain.conversation import Ending, Reply, ToolUse, Typed
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import FileError, ModelError, UserError
-from host_app.domain.message import Message, Text
 from host_app.domain.text import digest
 from host_app.domain.translation import tr_plural
 from host_app.models.failures import foreseen_refusal

@@ -2,8 +2,8 @@
 
 from host_app.domain.approval import GrantedMessage, PromptGrant
 from host_app.domain.command import Call
-from host_app.domain.expansion import Screened
-from host_app.domain.finding import worst
+from host_app.domain.content.expansion import Screened
+from host_app.domain.content.finding import worst
 from host_app.domain.text import digest
 from host_app.safety.slots import as_filtered, fill, is_ambiguous, template_of
 from host_app.session.consent.prompt_diff import argument_names, frame_of, text_of

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 
 from host_app.domain import limits
 from host_app.domain.command import Call, Command
+from host_app.domain.content.expansion import Raw, Screened
+from host_app.domain.content.finding import Finding, findings_from_json
+from host_app.domain.content.message import Message, Text
 from host_app.domain.conversation import ChatEntry, Inserted, Reply, Summary, ToolCall, ToolUse, Typed, messages_of
 from host_app.domain.endpoint import Endpoint
-from host_app.domain.expansion import Raw, Screened
-from host_app.domain.finding import Finding, findings_from_json
-from host_app.domain.message import Message, Text
 from host_app.safety.screen import screen, screen_message
 from host_app.safety.text import CHANGES_ONLY, filter_text
 from host_app.session.chat.chat import Chat

@@ -4,11 +4,11 @@ import asyncio
 from typing import Literal
 
 from host_app.domain.command import Call, Command
+from host_app.domain.content.expansion import Raw
+from host_app.domain.content.finding import worst
+from host_app.domain.content.message import Message, Text
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import UserError
-from host_app.domain.expansion import Raw
-from host_app.domain.finding import worst
-from host_app.domain.message import Message, Text
 from host_app.domain.translation import tr
 from host_app.safety.screen import screen
 from host_app.session.consent.protocol import Consent

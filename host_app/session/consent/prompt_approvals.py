@@ -6,7 +6,7 @@ from functools import partial
 
 from host_app.commands.editing import line_for
 from host_app.domain.command import Command
-from host_app.domain.expansion import Screened
+from host_app.domain.content.expansion import Screened
 from host_app.domain.text import digest
 from host_app.session.completion.completer import is_safe_to_send
 from host_app.session.consent import grants

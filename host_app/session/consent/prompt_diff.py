@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from host_app.domain.approval import PinnedMessage, PinnedText, PromptPin
 from host_app.domain.command import Command
-from host_app.domain.expansion import Screened, ScreenedMessage
-from host_app.domain.message import LeftOut, Media, Resource
+from host_app.domain.content.expansion import Screened, ScreenedMessage
+from host_app.domain.content.message import LeftOut, Media, Resource
 from host_app.domain.text import digest
 from host_app.domain.translation import tr
 from host_app.safety.secrets import holds_secret

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, Protocol
 
+from host_app.domain.content.expansion import Approved
+from host_app.domain.content.finding import Finding
 from host_app.domain.endpoint import Endpoint
-from host_app.domain.expansion import Approved
-from host_app.domain.finding import Finding
 from host_app.domain.server import ServerState
 from host_app.session.consent.review import Review
 from host_app.session.tools.approval_rules import Verdict

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from host_app.domain.command import Call, Command, word_for
+from host_app.domain.content.expansion import Approved, Raw, Screened, ScreenedMessage
+from host_app.domain.content.finding import Finding, Span
+from host_app.domain.content.message import Link, Message, Resource, Text, estimate_tokens
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import ServerError
 from host_app.domain.event import Event
-from host_app.domain.expansion import Approved, Raw, Screened, ScreenedMessage
-from host_app.domain.finding import Finding, Span
-from host_app.domain.message import Link, Message, Resource, Text, estimate_tokens
 from host_app.domain.server import ServerState
 from host_app.domain.translation import tr
 from host_app.safety.screen import over_limit, profile_of, screen

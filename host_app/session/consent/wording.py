@@ -4,9 +4,9 @@ import time
 from collections.abc import Sequence
 
 from host_app.domain.command import Kind
+from host_app.domain.content.finding import Finding, severity_label
+from host_app.domain.content.message import LeftOut, Link, Media, Message, Resource, estimate_tokens
 from host_app.domain.endpoint import Endpoint
-from host_app.domain.finding import Finding, severity_label
-from host_app.domain.message import LeftOut, Link, Media, Message, Resource, estimate_tokens
 from host_app.domain.server import ServerState
 from host_app.domain.text import excerpt
 from host_app.domain.translation import tr, tr_plural

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from host_app.domain.command import Call, Command
+from host_app.domain.content.expansion import Raw
+from host_app.domain.content.finding import worst
 from host_app.domain.conversation import Outcome, ToolCall, ToolUse
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import RequestRefused, ResultRefused, ServerError
-from host_app.domain.expansion import Raw
-from host_app.domain.finding import worst
 from host_app.domain.server import ServerState
 from host_app.domain.text import excerpt
 from host_app.domain.translation import tr

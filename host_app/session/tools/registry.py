@@ -9,8 +9,8 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from host_app.domain.command import typable
-from host_app.domain.finding import Finding, worst
-from host_app.domain.message import estimate_tokens
+from host_app.domain.content.finding import Finding, worst
+from host_app.domain.content.message import estimate_tokens
 from host_app.domain.server import ServerState
 from host_app.domain.text import digest
 from host_app.domain.tool import Tool

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from host_app.domain.content.finding import findings_from_json, stored_findings_json
+from host_app.domain.content.wire import message_from, to_wire
 from host_app.domain.conversation import (
     ChatEntry,
     ChatOptions,
@@ -16,9 +18,7 @@ from host_app.domain.conversation import (
     Typed,
     is_under_way,
 )
-from host_app.domain.finding import findings_from_json, stored_findings_json
 from host_app.domain.translation import tr
-from host_app.domain.wire import message_from, to_wire
 from host_app.store.db.database import UnreadableRow
 from host_app.system import json_steps
 

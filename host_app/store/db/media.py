@@ -5,8 +5,8 @@ import sqlite3
 from collections.abc import Mapping
 from dataclasses import replace
 
+from host_app.domain.content.message import Media, Message
 from host_app.domain.conversation import ChatEntry, Inserted, ToolUse
-from host_app.domain.message import Media, Message
 from host_app.store.db.database import Database
 
 

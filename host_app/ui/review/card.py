@@ -7,9 +7,9 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QFrame, QWidget
 
+from host_app.domain.content.finding import Finding
+from host_app.domain.content.message import LeftOut, Link, Media, Resource
 from host_app.domain.errors import SlashdeskError
-from host_app.domain.finding import Finding
-from host_app.domain.message import LeftOut, Link, Media, Resource
 from host_app.domain.translation import tr, tr_plural
 from host_app.safety.media import dimensions
 from host_app.session.consent.review import Review, ReviewItem

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRect, QTimer, Signal
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from host_app.domain.finding import Finding
+from host_app.domain.content.finding import Finding
 from host_app.domain.translation import tr
 from host_app.session.consent.review import Review, ReviewItem
 from host_app.ui.review.card import Card

@@ -7,10 +7,10 @@ from contextlib import suppress
 from PySide6.QtWidgets import QWidget
 
 from host_app.domain.command import label_for
+from host_app.domain.content.expansion import Approved
 from host_app.domain.elicitation import Answer, Elicitation
 from host_app.domain.endpoint import Endpoint
 from host_app.domain.errors import SlashdeskError
-from host_app.domain.expansion import Approved
 from host_app.domain.server import ServerState
 from host_app.domain.text import excerpt
 from host_app.domain.translation import tr, tr_plural

@@ -3,8 +3,8 @@
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
-from host_app.domain.expansion import Approved
-from host_app.domain.finding import Finding
+from host_app.domain.content.expansion import Approved
+from host_app.domain.content.finding import Finding
 from host_app.domain.text import excerpt
 from host_app.domain.translation import tr, tr_plural
 from host_app.session.consent import wording

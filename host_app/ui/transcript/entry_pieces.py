@@ -6,10 +6,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from host_app.domain.command import typable
+from host_app.domain.content.finding import Finding, severity_label
+from host_app.domain.content.message import Media, Message, Resource
 from host_app.domain.conversation import Inserted, Outcome, Reply, Summary, ToolUse, Typed
 from host_app.domain.errors import Obstacle
-from host_app.domain.finding import Finding, severity_label
-from host_app.domain.message import Media, Message, Resource
 from host_app.domain.text import excerpt
 from host_app.domain.translation import tr, tr_plural
 from host_app.session.tools.outcomes import OUTCOME_LABELS

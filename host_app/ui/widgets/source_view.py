@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QTextCharFormat, QTextCursor, QTextOption, QWheelEvent
 
-from host_app.domain.finding import Span
+from host_app.domain.content.finding import Span
 from host_app.ui.theme import CODE, colour, font
 from host_app.ui.widgets.auto_height_edit import LONG_LINE, AutoHeightEdit
 from host_app.ui.widgets.keys import ENTER, is_ctrl_enter

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from host_app.domain.content.message import Message, Text, estimate_tokens
 from host_app.domain.conversation import Reply, ToolCall, ToolUse, Typed
 from host_app.domain.endpoint import Endpoint
-from host_app.domain.message import Message, Text, estimate_tokens
 from host_app.models.registry import ADAPTERS
 from host_app.models.request import Request
 from host_app.session.chat.build_request import as_sent, ends_in_own_turn, request_items

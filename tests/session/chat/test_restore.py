@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from host_app.domain.content.message import Message, Resource, Text
 from host_app.domain.conversation import ChatOptions, Inserted, Reply, ToolCall, ToolUse, Typed
-from host_app.domain.message import Message, Resource, Text
 from host_app.session.chat.restore import import_conversations
 from host_app.store.db.database import Database
 from host_app.store.db.history import History

@@ -1,7 +1,7 @@
 import pytest
 
+from host_app.domain.content.message import Message, Text
 from host_app.domain.conversation import ToolCall, ToolUse
-from host_app.domain.message import Message, Text
 from host_app.domain.tool import Sources, ToolApproval
 from host_app.session.completion.suggestions import stood_whole
 from host_app.session.tools.approval_rules import (

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from host_app.domain.content.message import Media, Message, Text
 from host_app.domain.conversation import ChatOptions, Inserted, ToolCall, ToolUse, Typed
 from host_app.domain.errors import FileError
-from host_app.domain.message import Media, Message, Text
 from host_app.session.chat.export import as_json
 from host_app.session.chat.restore import import_conversations
 from host_app.store.db import migrations

@@ -2,9 +2,9 @@ from contextlib import closing
 
 import pytest
 
+from host_app.domain.content.message import Media, Message
 from host_app.domain.conversation import ChatOptions, Inserted, Typed
 from host_app.domain.errors import FileError
-from host_app.domain.message import Media, Message
 from host_app.store.db.database import Database
 from host_app.store.db.entry_json import LOST
 from host_app.store.db.erasing import erase

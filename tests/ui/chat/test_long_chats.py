@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from host_app.domain.content.message import Message, Text, estimate_tokens
 from host_app.domain.conversation import Inserted, Reply, Summary, ToolCall, ToolUse, Typed
-from host_app.domain.message import Message, Text, estimate_tokens
 from host_app.ui.review.dialog import ReviewDialog
 from host_app.ui.review.tool_call import CallDialog
 from host_app.ui.widgets.buttons import Button

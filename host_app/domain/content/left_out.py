@@ -1,7 +1,7 @@
 """Makes the stand-in for content that cannot be used, with a reason that is the same in every language."""
 
-from host_app.domain.finding_text import VERBATIM, Wording
-from host_app.domain.message import LeftOut
+from host_app.domain.content.finding_text import VERBATIM, Wording
+from host_app.domain.content.message import LeftOut
 
 # These texts are hashed into the stored pins of prompts, so a change here makes an approved prompt look changed.
 # The user reads the sentence with the same id in `finding_text.py`, which may be reworded freely.

@@ -3,9 +3,9 @@
 import base64
 from typing import Any
 
-from host_app.domain.finding_text import wording
-from host_app.domain.left_out import left_out
-from host_app.domain.message import Blob, Content, Link, Media, Message, Resource, Text
+from host_app.domain.content.finding_text import wording
+from host_app.domain.content.left_out import left_out
+from host_app.domain.content.message import Blob, Content, Link, Media, Message, Resource, Text
 from host_app.domain.steps import slices
 from host_app.domain.text import excerpt
 

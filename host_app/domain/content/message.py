@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from host_app.domain.finding_text import Wording
+from host_app.domain.content.finding_text import Wording
 from host_app.domain.steps import slices
 from host_app.domain.text import digest
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from host_app.domain.command import Call
-from host_app.domain.finding import Finding
-from host_app.domain.message import LeftOut, Message
+from host_app.domain.content.finding import Finding
+from host_app.domain.content.message import LeftOut, Message
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
-from host_app.domain.finding_text import VERBATIM, Wording, sentence_for, wording
+from host_app.domain.content.finding_text import VERBATIM, Wording, sentence_for, wording
 from host_app.domain.translation import tr
 
 Severity = Literal["note", "warning", "blocked"]

@@ -1,0 +1,1 @@
+"""The content of messages, and what the filter found in it."""
