@@ -54,7 +54,7 @@ class Card(QFrame):
         self.source: SourceView | None = None
         self.is_editing = False
         """It stays true until the edit has been screened and is shown."""
-        self._is_screening = False
+        self.is_screening = False
         self._review = review
         self._is_editable = item.is_editable and not review.context.is_fixed
         self._error = Label(kind="error", wrap=True)
@@ -90,7 +90,7 @@ class Card(QFrame):
 
     def toggle_editing(self) -> None:
         assert self.source
-        if self._is_screening:
+        if self.is_screening:
             return
         text = self.item.part.message.text
         self._error.hide()
@@ -122,13 +122,13 @@ class Card(QFrame):
                 self.source.setReadOnly(not self.is_editing)
                 raise
             finally:
-                self._is_screening = False
+                self.is_screening = False
             if self.is_editing:  # A redaction is shown by `refresh`.
                 self._show_item()
                 self._set_editing(False)
             self.edit_screened.emit()
 
-        self._is_screening = True
+        self.is_screening = True
         self._tasks.start(show())
 
     def _create_content(self, max_travel: int) -> list[QWidget]:
@@ -210,7 +210,7 @@ class Card(QFrame):
         return labels
 
     def _redact(self) -> None:
-        if not self._is_screening:
+        if not self.is_screening:
             self._show_when_screened(self._review.redact(self.item))
             self.edit.setFocus()
 

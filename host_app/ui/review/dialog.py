@@ -1,5 +1,6 @@
 """The review dialog, which shows every message in full, where it comes from and where it goes."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
@@ -38,7 +39,7 @@ class ReviewDialog(ConsentDialog):
         self._sends = command.kind == "prompt" and context.endpoint is not None
 
         self.route = Label(wording.route(context), "muted", wrap=True)
-        self.chips = Chips()
+        self.chips = Chips(wraps=True)
         self.show_changes = Button(tr("Show changes"), self._toggle_changes, "link")
         facts = row(self.chips, self.show_changes, grow=self.chips)
         self.caution = Label(kind="warning", wrap=True)
@@ -83,24 +84,30 @@ class ReviewDialog(ConsentDialog):
         self.insert_only = self.agreeing(tr("Insert only"), lambda: self._approve(send=False))
         approve_label = tr("Insert and send") if self._sends else wording.APPROVE_LABELS[command.kind]
         self.insert = self.agreeing(approve_label, lambda: self._approve(send=self._sends), is_main=True)
-        buttons = row(self.refuse, STRETCH, self.insert_only, self.insert)
+        self.done_editing = Button(tr("Done editing"), self._finish_editing, "primary", key_label("Ctrl+Enter"))
+        buttons = row(self.refuse, STRETCH, self.insert_only, self.insert, self.done_editing)
         footer = frame("footer", column(self.read, self.skip, buttons, margins=(18, 11, 18, 13)))
         self.set_parts(column(head, self._banner, gap=0), self._body, messages.pager, footer)
 
         self._diff_card.hide()
         self.show_changes.setVisible(bool(context.changes.diff))
-        self.insert_only.setVisible(self._sends)
         connect_while_alive(review.changed, self, self._refresh)
         order_by_position(self)
         self._refresh()
         self._body.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        editing = [card for card in self.cards if card.is_editing]
-        if editing and is_ctrl_enter(event):
-            editing[0].toggle_editing()  # The screened edit is shown before anything can be approved.
+        is_typing = any(card.is_editing and not card.is_screening for card in self.cards)
+        if is_typing and (is_ctrl_enter(event) or event.key() == Qt.Key.Key_Escape):
+            self._finish_editing()
         else:
             super().keyPressEvent(event)
+
+    def _finish_editing(self) -> None:
+        """The edit is kept. It is screened and shown before anything can be approved."""
+        for card in self.cards:
+            if card.is_editing:
+                card.toggle_editing()
 
     def _toggle_acknowledgement(self) -> None:
         if self.read.isVisible():
@@ -122,7 +129,12 @@ class ReviewDialog(ConsentDialog):
         self.read.setVisible(bool(warnings) and not blockers)
         self.read.setChecked(review.is_acknowledged)
         self.skip.setVisible(review.can_grant)
-        can_insert = review.can_approve and not self.messages.is_editing
+        is_editing = self.messages.is_editing
+        self.done_editing.setVisible(is_editing)
+        self.insert.setVisible(not is_editing)
+        self.insert_only.setVisible(self._sends and not is_editing)
+        self.refuse.relabel(tr("Reject"), "" if is_editing else key_label("Esc"))
+        can_insert = review.can_approve and not is_editing
         self.insert.setEnabled(can_insert)
         self.insert_only.setEnabled(can_insert)
         self.refuse.set_kind("primary" if listed and not review.can_approve else "plain")

@@ -1,10 +1,10 @@
 """Shows text exactly as it is, with some spans tinted. It never renders Markdown or HTML."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QTextCharFormat, QTextCursor, QTextOption, QWheelEvent
 
 from host_app.domain.content.finding import Span
@@ -35,6 +35,7 @@ _TINTS = {
 }
 _DIFF_TINTS = {"+": "added", "-": "removed"}
 _MAX_TINTED_SPANS = 2000
+_SLICE_CHARACTERS = 100_000
 
 
 class SourceView(AutoHeightEdit):
@@ -49,32 +50,74 @@ class SourceView(AutoHeightEdit):
         option = self.document().defaultTextOption()
         option.setFlags(option.flags() | QTextOption.Flag.IncludeTrailingSpaces)
         self.document().setDefaultTextOption(option)
+        self._unwritten: Iterator[tuple[str, str]] | None = None
+        self._when_written: Callable[[], None] = lambda: None
+        self._slice_timer = QTimer(self, singleShot=True, interval=1)
+        self._slice_timer.timeout.connect(self._write_slice)
         self.show_text(text)
 
+    @property
+    def text(self) -> str:
+        while self._unwritten:
+            self._write_slice()
+        return super().text
+
     def show_text(self, text: str, tinted: Iterable[Tinted] = ()) -> None:
-        """Shows the text read-only. Where spans overlap, the later one wins."""
+        """Shows the text read-only, with the cursor in the same line. Where spans overlap, the later one wins."""
+        line = self.textCursor().blockNumber() if self.hasFocus() else 0
+
+        def restore_cursor() -> None:
+            block = self.document().findBlockByNumber(line)
+            if line and block.isValid():
+                self.setTextCursor(QTextCursor(block))
+
+        self._write(_pieces(text, list(tinted)[-_MAX_TINTED_SPANS:]), then=restore_cursor)
+
+    def start_editing(self, text: str) -> None:
+        def allow_typing() -> None:
+            self.setTextInteractionFlags(Qt.TextInteractionFlag.TextEditorInteraction)
+            self.setReadOnly(False)
+            self.setUndoRedoEnabled(True)
+
+        self.clear()
+        self.wrap_for(text)
+        self._write(((part, "") for part in _slices(text)), then=allow_typing)
+        self.setFocus()
+
+    def _write(self, pieces: Iterator[tuple[str, str]], then: Callable[[], None]) -> None:
+        """Replaces the text. A long one is written in slices, since all of it at once would freeze the window."""
         self.setReadOnly(True)
         self.setUndoRedoEnabled(False)
         self.setTextInteractionFlags(
             Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
         )
         self.clear()
+        self._unwritten = pieces
+        self._when_written = then
+        self._write_slice()
+
+    def _write_slice(self) -> None:
+        if not self._unwritten:
+            return
+        is_first = self.document().isEmpty()
         styles = {name: _style(tint) for name, tint in _TINTS.items()} | {"": QTextCharFormat()}
         cursor = QTextCursor(self.document())
+        cursor.movePosition(QTextCursor.MoveOperation.End)
         cursor.beginEditBlock()
-        for piece, tint in _pieces(text, list(tinted)[-_MAX_TINTED_SPANS:]):
+        written = 0
+        for piece, tint in self._unwritten:
             cursor.insertText(piece, styles[tint])
+            written += len(piece)
+            if written >= _SLICE_CHARACTERS:
+                break
         cursor.endEditBlock()
-        self.moveCursor(QTextCursor.MoveOperation.Start)
-
-    def start_editing(self, text: str) -> None:
-        self.wrap_for(text)
-        self.setCurrentCharFormat(QTextCharFormat())
-        self.setPlainText(text)
-        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextEditorInteraction)
-        self.setReadOnly(False)
-        self.setUndoRedoEnabled(True)
-        self.setFocus()
+        if is_first:
+            self.moveCursor(QTextCursor.MoveOperation.Start)
+        if written >= _SLICE_CHARACTERS:
+            self._slice_timer.start()
+        else:
+            self._unwritten = None
+            self._when_written()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if is_ctrl_enter(event):
@@ -115,6 +158,15 @@ def _display_breaks(text: str) -> set[int]:
     return breaks
 
 
+def _slices(text: str) -> Iterator[str]:
+    """Cuts only after a line feed. Qt would read the two halves of a CRLF as two line ends."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _SLICE_CHARACTERS) + 1 or len(text)
+        yield text[start:end]
+        start = end
+
+
 def _pieces(text: str, tinted: list[Tinted]) -> Iterator[tuple[str, str]]:
     """Yields the text in pieces, each with the name of its tint, and adds line breaks to very long lines."""
     breaks = _display_breaks(text)
@@ -126,7 +178,8 @@ def _pieces(text: str, tinted: list[Tinted]) -> Iterator[tuple[str, str]]:
         tints[first:last] = [tint] * (last - first)
     for (start, end), tint in zip(pairwise(edges), tints, strict=False):
         line_break = "\n" if start in breaks else ""
-        yield line_break + text[start:end], tint
+        for part in _slices(line_break + text[start:end]):
+            yield part, tint
 
 
 def diff_tints(diff: str) -> Iterator[Tinted]:

@@ -83,3 +83,27 @@ def test_a_review_steps_aside_for_another_question_and_comes_back(launch, home):
     assert app.dialog(ReviewDialog) is review
     app.approve()
     assert "Hello." in app.shown
+
+
+def test_esc_ends_an_edit_and_keeps_it_in_view(launch, home):
+    app, dialog = review_of(launch, home, "first\n" + "x\n" * 500 + "last")
+    app.click(dialog.cards[0].edit)
+    assert dialog.done_editing.isVisible()
+    app.press("Ctrl+End")
+    app.type("ing")
+    app.press("Esc")
+    until(dialog.insert.isVisible)
+    until(lambda: "lasting" in words_in_view(dialog))
+    app.reject()
+
+
+def test_a_text_that_is_written_in_slices_is_edited_whole(launch, home):
+    long_text = "a line of words\r\n" * 20_000 + "end"
+    app, dialog = review_of(launch, home, long_text)
+    source = dialog.cards[0].source
+    app.click(dialog.cards[0].edit)
+    until(lambda: not source.isReadOnly())
+    app.type("new ")
+    app.click(dialog.done_editing)
+    until(dialog.insert.isVisible)
+    assert dialog.review.messages[0].text == "new " + long_text.replace("\r\n", "\n")
