@@ -1,5 +1,6 @@
 """Writes and reads JSON as the `json` module does, but in steps, so that a long text does not freeze the window."""
 
+import io
 import json
 import re
 import secrets
@@ -25,8 +26,10 @@ class SelfEncoding(ABC):
 
 
 def dumps(value: object) -> bytes:
-    """Returns what `json.dumps` does, as bytes. Unlike texts, bytes are joined without the GIL."""
-    return b"".join(_pieces(value, _DEEPEST_WALK))
+    """Returns what `json.dumps` does, as bytes."""
+    written = io.BytesIO()  # `join` would hold all the small pieces at once, which takes megabytes for a long chat.
+    written.writelines(_pieces(value, _DEEPEST_WALK))
+    return written.getvalue()
 
 
 def _pieces(value: object, depth: int) -> Iterator[bytes]:

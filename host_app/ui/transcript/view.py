@@ -14,6 +14,7 @@ from host_app.session.chat.chat import Chat
 from host_app.ui.tasks import Tasks
 from host_app.ui.theme import COLUMN
 from host_app.ui.transcript.document import TranscriptDocument
+from host_app.ui.transcript.frame_timer import FrameTimer
 from host_app.ui.transcript.images import ImageCache
 from host_app.ui.transcript.inline_widgets import InlineWidgets
 from host_app.ui.transcript.lexers import Lexers
@@ -63,8 +64,7 @@ class Transcript(Surface):
         self._writer = PieceWriter(Lexers(self._lexer_loaded), self.formulas, self.icons, self._images.image_format)
         self._drawn = TranscriptDocument(self.document(), self._writer)
         self.inline = InlineWidgets(self.viewport(), self.draw)
-        self._timer = QTimer(self, singleShot=True, interval=_FRAME_MS)
-        self._timer.timeout.connect(self.draw)
+        self._frames = FrameTimer(self, self.draw)
         self._formula_timer = QTimer(self, singleShot=True, interval=_FRAME_MS)
         self._formula_timer.timeout.connect(self._draw_formulas)
         self._resize_timer = QTimer(self, singleShot=True, interval=3 * _FRAME_MS)
@@ -126,8 +126,7 @@ class Transcript(Surface):
 
     def draw_soon(self) -> None:
         """Draws after a short delay, so that the tokens that arrive within one frame are drawn together."""
-        if not self._timer.isActive():
-            self._timer.start()
+        self._frames.request()
 
     def draw(self, is_stale: Callable[[Piece], bool] = lambda _: False) -> None:
         """Brings the document up to date, and also rewrites the unchanged pieces for which `is_stale` is true.
