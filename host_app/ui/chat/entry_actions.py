@@ -16,8 +16,8 @@ from host_app.ui.chat.text_forms import MessageEditor, cleared_to_send
 from host_app.ui.composer.composer import Composer
 from host_app.ui.tasks import Tasks
 from host_app.ui.transcript.markdown.splitting import code_from
-from host_app.ui.transcript.outline import Key
-from host_app.ui.transcript.piece import Action
+from host_app.ui.transcript.pieces.outline import Key
+from host_app.ui.transcript.pieces.piece import Action
 
 
 def as_text(entries: list[ChatEntry]) -> str:

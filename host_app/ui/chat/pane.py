@@ -31,7 +31,7 @@ from host_app.ui.tasks import Tasks, connect_while_alive
 from host_app.ui.transcript.context_menu import open_context_menu
 from host_app.ui.transcript.find import FindBar
 from host_app.ui.transcript.matches import Direction
-from host_app.ui.transcript.own_text import own_text_pieces
+from host_app.ui.transcript.pieces.own_text import own_text_pieces
 from host_app.ui.transcript.view import Transcript
 from host_app.ui.widgets.layout import column
 from host_app.ui.widgets.popover import Popover

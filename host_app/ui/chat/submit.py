@@ -22,7 +22,7 @@ from host_app.session.send_message import MessageSender
 from host_app.ui.composer.composer import Composer
 from host_app.ui.composer.draft_keeper import DraftKeeper
 from host_app.ui.tasks import Tasks
-from host_app.ui.transcript.own_text import own_text_pieces
+from host_app.ui.transcript.pieces.own_text import own_text_pieces
 
 
 def _name_of(attachment: Path | bytes) -> str:

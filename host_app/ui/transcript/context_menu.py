@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 
 from host_app.domain.translation import tr
 from host_app.ui.transcript.markdown.writer import LINK_PREFIX
-from host_app.ui.transcript.piece import Action
+from host_app.ui.transcript.pieces.piece import Action
 from host_app.ui.transcript.view import Transcript
 from host_app.ui.widgets.menus import add_copy_items, add_item, new_menu
 

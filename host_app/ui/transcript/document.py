@@ -11,9 +11,9 @@ from PySide6.QtGui import QPainter, QTextCursor, QTextDocument
 from host_app.ui.theme import RADIUS
 from host_app.ui.transcript.backdrops import paint_backdrops
 from host_app.ui.transcript.markdown.writer import IS_RULE, QUOTE_BARS, list_indent
-from host_app.ui.transcript.outline import Key
-from host_app.ui.transcript.piece import Box, Piece
 from host_app.ui.transcript.piece_writer import BOX_PADDING, PieceWriter
+from host_app.ui.transcript.pieces.outline import Key
+from host_app.ui.transcript.pieces.piece import Box, Piece
 from host_app.ui.widgets.painting import draw_box, fill
 
 _PAINT_MARGIN = 4000

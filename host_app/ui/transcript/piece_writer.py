@@ -11,8 +11,8 @@ from host_app.ui.theme import colour
 from host_app.ui.transcript.lexers import Lexers
 from host_app.ui.transcript.markdown.formulas import Formulas
 from host_app.ui.transcript.markdown.writer import MarkdownWriter, list_indent, paragraph_format
-from host_app.ui.transcript.own_text import INLINE_CODE
-from host_app.ui.transcript.piece import Piece, Run
+from host_app.ui.transcript.pieces.own_text import INLINE_CODE
+from host_app.ui.transcript.pieces.piece import Piece, Run
 from host_app.ui.transcript.run_icons import RunIcons
 from host_app.ui.transcript.styles import StyleName, Styles, linked, spoken_only
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRect, QRectF, QSizeF
 from PySide6.QtGui import QPainter, QPyTextObject, QTextCharFormat, QTextCursor, QTextDocument, QTextFormat
 
 from host_app.safety.hidden import visible
-from host_app.ui.transcript.piece import Run
+from host_app.ui.transcript.pieces.piece import Run
 from host_app.ui.transcript.styles import Styles, ink_of, spoken_only
 from host_app.ui.widgets.icons import draw_icon
 from host_app.ui.widgets.labels import tooltip

@@ -21,9 +21,9 @@ from host_app.ui.transcript.lexers import Lexers
 from host_app.ui.transcript.markdown.formulas import Formulas
 from host_app.ui.transcript.markdown.writer import LINK_PREFIX
 from host_app.ui.transcript.matches import Direction, highlights, next_match
-from host_app.ui.transcript.outline import FIRST_KEY, WIDGET_PIECE, Key, Outline
-from host_app.ui.transcript.piece import Action, Piece
 from host_app.ui.transcript.piece_writer import ACTION_PREFIX, PieceWriter
+from host_app.ui.transcript.pieces.outline import FIRST_KEY, WIDGET_PIECE, Key, Outline
+from host_app.ui.transcript.pieces.piece import Action, Piece
 from host_app.ui.transcript.styles import Styles
 from host_app.ui.transcript.surface import Surface
 

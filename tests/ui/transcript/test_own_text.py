@@ -1,6 +1,6 @@
 import pytest
 
-from host_app.ui.transcript.own_text import own_text_pieces
+from host_app.ui.transcript.pieces.own_text import own_text_pieces
 
 
 def code_in(text):

@@ -3,7 +3,7 @@
 import pytest
 
 from host_app.domain.conversation import Reply, Typed
-from host_app.ui.transcript.outline import Key
+from host_app.ui.transcript.pieces.outline import Key
 from tests.support.driver import finish, spin, take_turn, until
 
 FIRST, LAST = "The first question.", "The last answer."

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 from host_app.domain.conversation import Reply, Typed
 from host_app.ui.review.dialog import ReviewDialog
 from host_app.ui.transcript.markdown.splitting import Splitter, code_from
-from host_app.ui.transcript.piece import Action
+from host_app.ui.transcript.pieces.piece import Action
 from tests.support.driver import until
 from tests.support.media import png
 from tests.support.web import delta

@@ -12,7 +12,17 @@ from host_app.domain import limits
 from host_app.domain.translation import tr, tr_in
 from host_app.ui.transcript.markdown.syntax import ENVIRONMENT, closer_of
 from host_app.ui.transcript.markdown.writer import BLOCK_GAP, BOX_GAP
-from host_app.ui.transcript.piece import PIECE_CHARACTERS, PIECE_LINES, Action, Piece, Run, divider, gap, line, line_end
+from host_app.ui.transcript.pieces.piece import (
+    PIECE_CHARACTERS,
+    PIECE_LINES,
+    Action,
+    Piece,
+    Run,
+    divider,
+    gap,
+    line,
+    line_end,
+)
 
 _OPENING_FENCE = re.compile(r"(?P<indent> *+)(?P<marker>`{3,}+(?!.*`)|~{3,}+)[ \t]*+(?P<info>(?P<language>\S*).*)")
 _OPENING_FORMULA = re.compile(r" *+(?:\$\$(?!.*\$\$)|\\\[(?!.*\]))")

@@ -20,7 +20,7 @@ from host_app.safety.hidden import visible
 from host_app.ui.theme import colour
 from host_app.ui.transcript.markdown.blocks import Block, Cell, Span, parse_blocks
 from host_app.ui.transcript.markdown.formulas import Formulas
-from host_app.ui.transcript.piece import Piece
+from host_app.ui.transcript.pieces.piece import Piece
 from host_app.ui.transcript.styles import StyleName, Styles, linked
 from host_app.ui.widgets.labels import tooltip
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from host_app.ui.transcript.piece import Piece, gap, plain_pieces
+from host_app.ui.transcript.pieces.piece import Piece, gap, plain_pieces
 
 # The backticks come first and the indentation is checked afterwards, because `re` skips ahead only to a literal.
 _FENCE = re.compile(r"```(?P<info>[^`\n]{0,100})$\n?", re.MULTILINE)

@@ -7,10 +7,10 @@ from cachetools import LRUCache
 
 from host_app.domain.conversation import ChatEntry, Inserted, Reply, Summary, ToolUse, Typed, text_of
 from host_app.session.chat.chat import Chat
-from host_app.ui.transcript import entry_pieces
-from host_app.ui.transcript.entry_pieces import EntryState
 from host_app.ui.transcript.markdown.splitting import Splitter
-from host_app.ui.transcript.piece import Piece, gap
+from host_app.ui.transcript.pieces import entry_pieces
+from host_app.ui.transcript.pieces.entry_pieces import EntryState
+from host_app.ui.transcript.pieces.piece import Piece, gap
 
 
 class Key(NamedTuple):

@@ -14,8 +14,8 @@ from host_app.domain.text import excerpt
 from host_app.domain.translation import tr, tr_plural
 from host_app.session.tools.outcomes import OUTCOME_LABELS
 from host_app.ui.dates import format_timestamp
-from host_app.ui.transcript.own_text import own_text_pieces
-from host_app.ui.transcript.piece import Action, Piece, Run, divider, gap, line, plain_pieces
+from host_app.ui.transcript.pieces.own_text import own_text_pieces
+from host_app.ui.transcript.pieces.piece import Action, Piece, Run, divider, gap, line, plain_pieces
 from host_app.ui.transcript.styles import StyleName
 
 _MAX_FINDINGS = 100
