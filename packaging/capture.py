@@ -34,6 +34,7 @@ def record(desktop: Desktop, folder: Path) -> list[str]:
             frame(12)
 
     desktop.focus("Slashdesk")
+    desktop.resize("Slashdesk", WIDTH, HEIGHT)
     frame(100, after=4)
     desktop.type("/")
     frame(130)
@@ -48,7 +49,7 @@ def record(desktop: Desktop, folder: Path) -> list[str]:
     desktop.press("Return")
     review = wait(lambda: desktop.find("Review"))  # There is no window manager to place it and give it an edge.
     review.change_attributes(border_pixel=0x8A8A86)
-    review.configure(y=40, border_width=1)
+    review.configure(x=270, y=110, border_width=1)
     desktop.focus("Review")
     frame(280, after=0.8)
     desktop.press("ctrl+Return")

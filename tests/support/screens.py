@@ -15,7 +15,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from host_app.commands.builtins import Builtin
 from host_app.domain.content.message import Media, Message
-from host_app.domain.conversation import Inserted, Reply, Typed
+from host_app.domain.conversation import Inserted, Reply, Summary, Typed
+from host_app.domain.endpoint import ModelFile
 from host_app.models import presets
 from host_app.ui.chat.banner import Topic
 from host_app.ui.chat.model_picker import ModelPicker
@@ -29,6 +30,7 @@ from host_app.ui.servers.adding import ConfirmServers, PasteForm
 from host_app.ui.servers.form import ServerForm
 from host_app.ui.servers.page import ServersPage
 from host_app.ui.settings.approvals import ApprovalsSection
+from host_app.ui.settings.download_form import DownloadForm
 from host_app.ui.settings.model_facts import ModelFactsForm
 from host_app.ui.settings.models import ModelsSection
 from host_app.ui.settings.page import SettingsPage
@@ -207,6 +209,10 @@ def _pages(app):
     yield "model suggestions", None
     app.menu().close()
     app.click(form.cancel_button)
+    file = ModelFile("Qwen/Qwen3-4B-GGUF", "Qwen3-4B-Q4_K_M.gguf", 2_500_000_000, "")
+    settings.tasks.start(settings.run_form(DownloadForm(app.chat_services.model_setup, file)))
+    yield "download", app.find(DownloadForm)
+    app.click(app.find(DownloadForm).cancel_button)
     app.press("F1")
     yield "shortcuts", app.window
 
@@ -236,6 +242,7 @@ def _troubles(app):
     picture = Message("user", Media(kind="image", mime="image/png", data=png(240, 90)))
     app.open_chat_of(
         [
+            Summary("The timeout was read as a string.", 12, (), False, (), 0),
             Inserted("chart.png", "", {}, (picture,), (), 0),
             Typed("Why does this fail?\n```python\nprint(mean([]))\n```"),
             Reply("", "mock", "failed", "The chat has about 9,000 tokens, and mock holds 8,000.", obstacle="too-long"),

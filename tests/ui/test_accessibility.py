@@ -118,3 +118,11 @@ def test_shift_tab_leads_from_the_composer_into_the_chat_also_after_the_argument
     app.clear()
     app.press("Shift+Tab")
     assert app.pane.transcript.hasFocus()
+
+
+@pytest.mark.parametrize("key", ["Return", "Space"])
+def test_a_button_that_has_the_focus_is_pressed_by_enter_or_space(launch, key):
+    app = launch()
+    app.pane.welcome.starters[0].setFocus()
+    app.press(key)
+    assert app.editor.text == "/library:code_review "

@@ -44,7 +44,7 @@ class Section(QWidget):
 
     def add_filling(self, widget: QWidget) -> None:
         """Appends a widget that takes all the height that is left."""
-        self._body.addWidget(widget, 1)
+        self._body.addWidget(widget, 1000)  # This outweighs the empty space at the end.
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous() and not self.has_unsaved_text:
@@ -53,6 +53,6 @@ class Section(QWidget):
             clear(self._body)
             with self.tasks.reporting():
                 self.fill()
-            self._body.addStretch()
+            self._body.addStretch(1)
             self._content.show()
             order_by_position(self)

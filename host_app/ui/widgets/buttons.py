@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QPushButton
 
 from host_app.domain.translation import tr
 from host_app.ui.theme import ICON, SMALL, TEXT, colour, font
 from host_app.ui.widgets.icons import draw_icon
+from host_app.ui.widgets.keys import ENTER, is_ctrl_enter
 from host_app.ui.widgets.labels import tooltip
 from host_app.ui.widgets.painting import draw_box
 
@@ -106,6 +107,14 @@ class Button(QPushButton):
         """The text of these kinds is shortened if there is no room for it."""
         may_shrink = self._kind in ("chip", "row", "navigation")
         return self.sizeHint().boundedTo(QSize(90, 100)) if may_shrink else self.sizeHint()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter presses the button as Space does, except in a dialog, where a stray Enter must not give consent."""
+        is_enter = event.key() in ENTER and not is_ctrl_enter(event) and not event.isAutoRepeat()
+        if is_enter and not self.window().isModal():
+            self.click()
+        else:
+            super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
