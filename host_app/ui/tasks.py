@@ -23,6 +23,10 @@ class Tasks:
         self.is_alive = True
         owner.destroyed.connect(lambda: self._cancel_all())
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._running)
+
     def start(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[Any]:
         task = asyncio.create_task(work)
         self._running.add(task)

@@ -15,6 +15,7 @@ from host_app.store.db.lock_guard import hold_shared_locks
 from host_app.system.files import make_folder
 
 _BUSY_SECONDS = 15
+_URI_ESCAPES = str.maketrans({"%": "%25", "?": "%3F", "#": "%23"})
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _ADVICE = {
     sqlite3.SQLITE_FULL: tr("The disk is full. Free some space."),
@@ -149,8 +150,14 @@ class Database:
         return HistoryDamaged(tr("Your history was damaged and is being recovered. Try again in a moment."))
 
 
+def read_only_address(path: Path) -> str:
+    """`Path.as_uri` would import `urllib.request`, which delays the first list of commands by 20 ms."""
+    escaped = path.absolute().as_posix().translate(_URI_ESCAPES)
+    return f"file:///{escaped.removeprefix('/')}?mode=ro"
+
+
 def open_read_only(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", timeout=_BUSY_SECONDS, uri=True)
+    return sqlite3.connect(read_only_address(path), timeout=_BUSY_SECONDS, uri=True)
 
 
 def is_damage(error: sqlite3.Error) -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from host_app.domain.errors import FileError
 from host_app.domain.translation import tr
+from host_app.store.db.database import read_only_address
 from host_app.system.files import make_folder
 
 
@@ -37,7 +38,7 @@ class RunLocks:
                 path.unlink()
 
     def is_held(self, conversation: int) -> bool:
-        address = f"{(self._folder / str(conversation)).absolute().as_uri()}?mode=ro"
+        address = read_only_address(self._folder / str(conversation))
         try:
             with closing(sqlite3.connect(address, timeout=0, uri=True)) as db:
                 db.execute("PRAGMA schema_version")

@@ -75,7 +75,12 @@ class Appearance(QObject):
         apply_theme(self.theme)
         if style_sheet() == self._window.styleSheet():
             return
+        # Restyling the widgets and painting them take two frames each, so keys are handled in between.
+        self._window.setUpdatesEnabled(False)
         self._window.setStyleSheet(style_sheet())
+        QTimer.singleShot(_PAUSE_MS, self, self._repaint)
+
+    def _repaint(self) -> None:
         self._window.composer.refresh()
-        # Qt takes two frames to restyle its widgets, so keys are handled before the transcript follows.
-        QTimer.singleShot(_PAUSE_MS, self, self._transcript.restyle)
+        self._transcript.restyle()
+        self._window.setUpdatesEnabled(True)

@@ -198,7 +198,8 @@ class Composer(QWidget):
             self.editor.setFocus()
             form.hide()
             form.deleteLater()
-            order_by_position(self.window())  # The form had put the editor after its own fields.
+            if page := self.parentWidget():
+                order_by_position(page)  # The form had put the editor after its own fields.
 
     def refresh(self) -> None:
         """Parses the text again, and updates everything that depends on it. This runs after each key."""

@@ -1,4 +1,4 @@
-"""The Settings page, which builds each section when it is first shown."""
+"""The Settings page, which builds each section when it is chosen."""
 
 from collections.abc import Callable, Mapping
 
@@ -20,6 +20,7 @@ class SettingsPage(Page):
     def __init__(self, factories: SectionFactories) -> None:
         super().__init__(tr("Settings"))
         self._factories = factories
+        self._sections: dict[type[Section], Section] = {}
         self._stack = QStackedWidget()
         kinds = list(factories)
         self.list = RowList(tr("Sections"), row_height=34, mark_colour="hover", background="page")
@@ -34,10 +35,18 @@ class SettingsPage(Page):
         self.show_section(list(self._factories)[max(self.list.marked, 0)])
 
     def show_section[S: Section](self, kind: type[S]) -> S:
-        section = self._stack.findChild(kind) or self._factories[kind](self)
+        if kind not in self._sections:
+            self._sections[kind] = self._factories[kind](self)
+            self._stack.addWidget(self._sections[kind])
+        section = self._sections[kind]
         assert isinstance(section, kind)
-        if self._stack.indexOf(section) < 0:
-            self._stack.addWidget(section)
         self._stack.setCurrentWidget(section)
         self.list.mark(list(self._factories).index(kind))
+        self._delete_hidden_sections()
         return section
+
+    def _delete_hidden_sections(self) -> None:
+        """Even a hidden widget slows a change of theme, and a section is filled anew anyway when it is shown."""
+        for kind, section in list(self._sections.items()):
+            if section is not self._stack.currentWidget() and not (section.tasks.is_busy or section.has_unsaved_text):
+                self._sections.pop(kind).deleteLater()

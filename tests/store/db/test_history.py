@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import sqlite3
 import subprocess
@@ -150,3 +151,16 @@ def test_killing_the_writer_at_fifty_moments_loses_nothing_that_was_acknowledged
         assert all(getattr(entry, "ending", "interrupted") == "interrupted" for entry in entries)
         history.database.close()
     assert history.database.rows("PRAGMA integrity_check") == [("ok",)]
+
+
+@pytest.mark.parametrize(
+    "folder",
+    [
+        "100%41 #1",
+        "审查 a&b=c",
+        pytest.param("why?", marks=pytest.mark.skipif(os.name == "nt", reason="Windows forbids it.")),
+    ],
+)
+def test_a_history_opens_in_a_folder_whose_name_has_a_meaning_in_addresses(tmp_path, folder):
+    with closing(Database(tmp_path / folder / "history.db")) as database:
+        assert database.rows("SELECT count(*) FROM conversations") == [(0,)]
