@@ -44,6 +44,8 @@ class ServersPage(Page):
         self.chosen = LIBRARY
         self._catalogue = catalogue
         self._servers: list[ServerState] = []
+        self._names_before_action: set[str] = set()
+        """A server that the user adds is chosen once it is listed, which may be after the action has ended."""
         self.list = RowList(tr_in("page title", "Servers"), row_height=52, mark_colour="hover", background="page")
         self.list.highlight_on_hover()
         self.list.chosen.connect(self._choose_row)
@@ -127,7 +129,7 @@ class ServersPage(Page):
     async def _finish(self, work: Coroutine[Any, Any, str | None]) -> None:
         """Awaits an action, applies its changes to the running servers, and shows its notice."""
         self.error.hide()
-        known = {server.name for server in self._servers}
+        self._names_before_action = {server.name for server in self._servers}
         try:
             notice = await work
         finally:
@@ -135,12 +137,14 @@ class ServersPage(Page):
                 self.notice.hide()
         await self.setup.apply_changes()
         self.notice.show_text(notice or "")
-        if added := [name for name in self._catalogue.current.servers if name not in known]:
-            self.choose(added[0])
 
     def _refresh(self) -> None:
         servers = self._servers = list(self._catalogue.current.servers.values())
         names = [server.name for server in servers]
+        before = self._names_before_action
+        if before and (added := [name for name in names if name not in before]):
+            self.chosen = added[0]
+            self._names_before_action = set()
         marked = names.index(self.chosen) if self.chosen in names else 0
         if servers:
             self.chosen = servers[marked].name

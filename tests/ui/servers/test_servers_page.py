@@ -54,7 +54,7 @@ def test_a_server_is_pasted_confirmed_edited_restarted_disabled_and_removed(laun
     app.press("Ctrl+Return")
     until(lambda: status(app, "mine") == "ready")
     until(lambda: "no keyring" in page.notice.text())
-    assert page.chosen == "mine"
+    until(lambda: page.chosen == "mine")
     until(lambda: page.status.text() == "Running · MCP 2025-11-25")
     assert ("1 prompt", "text") in page.offers.chips
     until(lambda: "using [redacted]" in page.log.view.text)
